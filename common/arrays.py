@@ -1,0 +1,17 @@
+"""Array types. Colour is in BGR order throughout, as OpenCV has it."""
+
+from typing import Any
+
+from numpy.typing import NDArray
+
+Picture = NDArray[Any]
+"""8-bit pixels: (height, width, 3) in BGR order, or (height, width) where it says grey."""
+
+Field = NDArray[Any]
+"""Floating-point values over a picture: (height, width) or (height, width, 3)."""
+
+Mask = NDArray[Any]
+"""Booleans over a picture: (height, width)."""
+
+Size = tuple[int, int]
+"""Width and height in pixels."""

@@ -1,0 +1,1 @@
+"""The imaging model, made scenes and the density meter."""

@@ -1,0 +1,4 @@
+"""The meter's version, apart so that reading it imports nothing."""
+
+METER_VERSION = "1"
+"""Raise this when the weights or the measuring change: `curate` then measures takes again."""

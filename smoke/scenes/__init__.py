@@ -1,0 +1,1 @@
+"""Made scenes with depth, each from a seed."""

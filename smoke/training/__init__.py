@@ -1,0 +1,1 @@
+"""What rebuilds the meter's weights."""
