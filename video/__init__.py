@@ -1,0 +1,1 @@
+"""Frame-exact reading and crash-safe writing of video."""
