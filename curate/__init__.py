@@ -1,0 +1,1 @@
+"""Projects: their index, the selection of frames and the export of pairs."""

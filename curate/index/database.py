@@ -1,0 +1,99 @@
+"""Opening the index: transactions, the schema's version, and migration."""
+
+import os
+import shutil
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import sqlalchemy as sa
+
+from common.errors import SmokepairError
+from curate.index import schema
+
+MIGRATIONS = Path(__file__).with_name("migrations")
+
+_BUSY_TIMEOUT_S = 30
+
+
+class Database:
+    """One index file. Any thread may use it: each transaction has its own connection."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._engine = sa.create_engine(
+            "sqlite://",
+            creator=lambda: sqlite3.connect(path, _BUSY_TIMEOUT_S, isolation_level=None),
+            poolclass=sa.NullPool,
+        )
+
+    @contextmanager
+    def _transaction(self, *preamble: str) -> Iterator[sa.Connection]:
+        try:
+            with self._engine.begin() as connection:
+                for statement in preamble:
+                    connection.exec_driver_sql(statement)
+                yield connection
+        except sa.exc.DatabaseError as error:
+            raise SmokepairError(f"{self.path} cannot be used: {error.orig}.") from error
+
+    @contextmanager
+    def read(self) -> Iterator[sa.Connection]:
+        """Give one consistent view of the index."""
+        with self._transaction("BEGIN") as connection:
+            yield connection
+
+    @contextmanager
+    def write(self) -> Iterator[sa.Connection]:
+        """Give a transaction that is stored whole when the block ends, or not at all."""
+        with self._transaction("PRAGMA foreign_keys = ON", "BEGIN IMMEDIATE") as connection:
+            yield connection
+
+    def create(self) -> None:
+        """Make today's tables, unless another program just has."""
+        with self.write() as connection:
+            if _stored_version(connection) is None:
+                schema.metadata.create_all(connection)
+                connection.exec_driver_sql(
+                    "CREATE TABLE alembic_version (version_num VARCHAR(32) NOT NULL PRIMARY KEY)"
+                )
+                connection.exec_driver_sql(
+                    "INSERT INTO alembic_version VALUES (?)", (schema.VERSION,)
+                )
+
+    def bring_up_to_date(self) -> None:
+        """Migrate an older index after a backup, and refuse a newer one."""
+        with self.read() as connection:
+            version = _stored_version(connection)
+        if version == schema.VERSION:
+            return
+        if version is None:
+            raise SmokepairError(f"{self.path} is not a Smokepair index.")
+        if not any((MIGRATIONS / "versions").glob(f"{version}_*.py")):
+            raise SmokepairError(
+                f"{self.path} was written by a newer Smokepair (format {version}); "
+                "update Smokepair to open it."
+            )
+        self.migrate(backup=self.path.with_name(f"index-{version}.backup.sqlite"))
+
+    def migrate(self, backup: Path | None = None) -> None:
+        """Run every migration that is due, in one transaction."""
+        from alembic import command
+        from alembic.config import Config
+
+        # With foreign keys on, rebuilding a table would empty the tables that cascade from it.
+        with self._transaction("PRAGMA foreign_keys = OFF", "BEGIN IMMEDIATE") as connection:
+            if backup:
+                shutil.copyfile(self.path, backup)
+            config = Config(attributes={"connection": connection})
+            config.set_main_option("script_location", os.fspath(MIGRATIONS).replace("%", "%%"))
+            command.upgrade(config, "head")
+            if connection.exec_driver_sql("PRAGMA foreign_key_check").first():
+                raise SmokepairError(f"{self.path} has broken links, so it was left as it was.")
+
+
+def _stored_version(connection: sa.Connection) -> str | None:
+    if not sa.inspect(connection).has_table("alembic_version"):
+        return None
+    return connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()

@@ -1,0 +1,156 @@
+"""A project: its folder, its settings and its takes."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, Self
+
+import sqlalchemy as sa
+from sqlalchemy.dialects.sqlite import insert
+
+from common.errors import SmokepairError
+from curate.index.database import Database
+from curate.index.records import Event, StoredClip, Take
+from curate.index.schema import clips, events, scenes, settings, takes
+
+INDEX_NAME = "index.sqlite"
+MAX_NAME_LENGTH = 200
+
+
+def now() -> str:
+    """Return the time as the index stores it."""
+    return datetime.now(UTC).isoformat(timespec="seconds")
+
+
+def clean_name(name: str) -> str:
+    """Return a scene's or a take's name without spare white space, or refuse it."""
+    name = " ".join(name.encode(errors="replace").decode().split())
+    if not 0 < len(name) <= MAX_NAME_LENGTH:
+        raise SmokepairError(f"A name needs 1 to {MAX_NAME_LENGTH} characters, not {len(name)}.")
+    return name
+
+
+class Project:
+    """A folder with an index, the takes' files and a cache. It holds nothing open."""
+
+    def __init__(self, root: Path) -> None:
+        if not (root / INDEX_NAME).is_file():
+            raise SmokepairError(f"{root} is not a Smokepair project: it has no {INDEX_NAME}.")
+        self.root = root.resolve()
+        self.index = Database(self.root / INDEX_NAME)
+        self.index.bring_up_to_date()
+
+    @classmethod
+    def open_or_create(cls, root: Path) -> Self:
+        """Open a project, making it first if the folder holds none."""
+        index = root / INDEX_NAME
+        if not index.is_file() or not index.stat().st_size:
+            root.mkdir(parents=True, exist_ok=True)
+            Database(index).create()
+        return cls(root)
+
+    @property
+    def cache(self) -> Path:
+        """The folder of what can be made again."""
+        return self.root / "cache"
+
+    def setting(self, name: str) -> Any:
+        """Return a stored setting, or None."""
+        with self.index.read() as connection:
+            return connection.scalar(sa.select(settings.c.value).where(settings.c.name == name))
+
+    def store_setting(self, name: str, value: Any) -> None:
+        """Store a setting that JSON can hold."""
+        with self.index.write() as connection:
+            connection.execute(
+                insert(settings).prefix_with("OR REPLACE"), {"name": name, "value": value}
+            )
+
+    def takes(self, *conditions: sa.ColumnElement[bool]) -> list[Take]:
+        """Return the takes in the order that they were made."""
+        columns = [column for column in takes.c if column.name != "scene_id"]
+        query = sa.select(*columns, scenes.c.name.label("scene")).join_from(takes, scenes)
+        with self.index.read() as connection:
+            rows = connection.execute(query.where(*conditions).order_by(takes.c.id)).mappings()
+            return [Take(**row) for row in rows]
+
+    def take(self, key: int | str) -> Take:
+        """Return a take by its id or its name."""
+        found = self.takes(takes.c.id == key if isinstance(key, int) else takes.c.name == key)
+        if not found:
+            raise SmokepairError(f"{self.root} has no take called {key}.")
+        return found[0]
+
+    def take_holding(self, sha256: str) -> Take | None:
+        """Return the take that holds a file with this checksum."""
+        holders = sa.select(clips.c.take_id).where(clips.c.sha256 == sha256)
+        return next(iter(self.takes(takes.c.id.in_(holders))), None)
+
+    def add_take(
+        self, scene: str, name: str, stored: Sequence[StoredClip] = (), **columns: Any
+    ) -> Take:
+        """Add a take, and its scene if that is new. A name that is in use gets a number."""
+        name = clean_name(name)
+        with self.index.write() as connection:
+            used = set(connection.scalars(sa.select(takes.c.name)))
+            names = (name, *(f"{name} ({count})" for count in range(2, len(used) + 3)))
+            take_id: int = connection.execute(
+                takes.insert().returning(takes.c.id),
+                {
+                    "scene_id": _scene_id(connection, scene),
+                    "name": next(one for one in names if one not in used),
+                    "created_at": now(),
+                    **columns,
+                },
+            ).scalar_one()
+            _insert_all(connection, clips, take_id, stored)
+        return self.take(take_id)
+
+    def update_take(
+        self,
+        take_id: int,
+        stored: Sequence[StoredClip] = (),
+        journal: Sequence[Event] = (),
+        **columns: Any,
+    ) -> Take:
+        """Set a take's columns, store its clips and add to its journal, in one transaction."""
+        with self.index.write() as connection:
+            if columns:
+                connection.execute(takes.update().where(takes.c.id == take_id), columns)
+            _insert_all(connection, clips, take_id, stored)
+            _insert_all(connection, events, take_id, journal)
+        return self.take(take_id)
+
+    def forget_take(self, take_id: int) -> None:
+        """Remove a take from the index, and any scene that is left empty."""
+        with self.index.write() as connection:
+            connection.execute(takes.delete().where(takes.c.id == take_id))
+            connection.execute(scenes.delete().where(~scenes.c.id.in_(sa.select(takes.c.scene_id))))
+
+    def clips(self, take_id: int) -> list[StoredClip]:
+        """Return a take's clips, by view and then in order."""
+        query = sa.select(*list(clips.c)[1:]).where(clips.c.take_id == take_id)
+        with self.index.read() as connection:
+            rows = connection.execute(query.order_by(clips.c.view, clips.c.position))
+            return [StoredClip(**row) for row in rows.mappings()]
+
+    def journal(self, take_id: int) -> list[Event]:
+        """Return a take's events in order."""
+        query = sa.select(*list(events.c)[2:]).where(events.c.take_id == take_id)
+        with self.index.read() as connection:
+            return [Event(*row) for row in connection.execute(query.order_by(events.c.id))]
+
+
+def _scene_id(connection: sa.Connection, name: str) -> int:
+    name = clean_name(name)
+    connection.execute(insert(scenes).on_conflict_do_nothing(), {"name": name, "attributes": {}})
+    return int(connection.execute(sa.select(scenes.c.id).where(scenes.c.name == name)).scalar_one())
+
+
+def _insert_all(
+    connection: sa.Connection, table: sa.Table, take_id: int, records: Sequence[StoredClip | Event]
+) -> None:
+    if records:
+        rows = [{"take_id": take_id, **asdict(record)} for record in records]
+        connection.execute(table.insert().prefix_with("OR REPLACE"), rows)

@@ -1,0 +1,137 @@
+"""The tables of `index.sqlite`. A change here needs a migration and a fixture project."""
+
+from typing import Any
+
+import sqlalchemy as sa
+
+VERSION = "0001"
+
+metadata = sa.MetaData()
+
+
+def _need(name: str, kind: Any, *extras: Any, **options: Any) -> sa.Column[Any]:
+    return sa.Column(name, kind, *extras, nullable=False, **options)
+
+
+def _of_take(**options: Any) -> sa.Column[int]:
+    return _need("take_id", sa.Integer, sa.ForeignKey("takes.id", ondelete="CASCADE"), **options)
+
+
+def _id() -> sa.Column[int]:
+    return _need("id", sa.Integer, primary_key=True)
+
+
+settings = sa.Table(
+    "settings", metadata, _need("name", sa.Text, primary_key=True), _need("value", sa.JSON)
+)
+
+scenes = sa.Table(
+    "scenes", metadata, _id(), _need("name", sa.Text, unique=True), _need("attributes", sa.JSON)
+)
+
+takes = sa.Table(
+    "takes",
+    metadata,
+    _id(),
+    _need("scene_id", sa.Integer, sa.ForeignKey("scenes.id")),
+    _need("name", sa.Text, unique=True),
+    _need("folder", sa.Text, unique=True),
+    _need("created_at", sa.Text),
+    _need("recording", sa.Boolean),
+    _need("simulated", sa.Boolean),
+    _need("layout", sa.Text),
+    _need("swap_eyes", sa.Boolean),
+    _need("settings", sa.JSON),
+    _need("notes", sa.JSON),
+    _need("reviewed", sa.Boolean, default=False),
+    _need("set_aside", sa.Boolean, default=False),
+    _need("survey", sa.JSON, default={}),
+    _need("selected_with", sa.Text, default=""),
+    sqlite_autoincrement=True,  # Export ids hold the take's id, so none may be given out twice.
+)
+
+clips = sa.Table(
+    "clips",
+    metadata,
+    _of_take(primary_key=True),
+    _need("view", sa.Integer, primary_key=True),
+    _need("position", sa.Integer, primary_key=True),
+    _need("path", sa.Text),
+    _need("source", sa.Text),
+    _need("sha256", sa.Text, index=True),
+    _need("start_s", sa.Float),
+    _need("frame_table", sa.LargeBinary),
+)
+
+events = sa.Table(
+    "events",
+    metadata,
+    _id(),
+    _of_take(index=True),
+    _need("time_s", sa.Float),
+    _need("subject", sa.Text),
+    sa.Column("level", sa.Float),
+    _need("text", sa.Text),
+)
+
+frames = sa.Table(
+    "frames",
+    metadata,
+    _of_take(primary_key=True),
+    _need("ordinal", sa.Integer, primary_key=True),
+    _need("time_s", sa.Float),
+    _need("origin", sa.Text),
+    sa.Column("reference_take_id", sa.Integer, sa.ForeignKey("takes.id"), index=True),
+    sa.Column("reference_ordinal", sa.Integer),
+    _need("meter_version", sa.Text),
+    sa.Column("density", sa.Float),
+    _need("peak", sa.Float),
+    _need("contrast", sa.Float),
+    _need("airlight", sa.Float),
+    _need("shift_px", sa.Float),
+    _need("doubt_px", sa.Float),
+    _need("changed_share", sa.Float),
+    _need("warp_px", sa.Float),
+    _need("light_change", sa.Float),
+    _need("ambiguous", sa.Boolean),
+    sa.Column("fault", sa.Text),
+    _need("phash", sa.BigInteger),
+    _need("spot", sa.Integer),
+    _need("transmission", sa.LargeBinary),
+    _need("residual", sa.LargeBinary),
+)
+
+# Verdicts and thumbnails stand apart so that listing and selecting again touch few pages.
+_OF_FRAME = ["take_id", "ordinal"], ["frames.take_id", "frames.ordinal"]
+
+verdicts = sa.Table(
+    "verdicts",
+    metadata,
+    _need("take_id", sa.Integer, primary_key=True),
+    _need("ordinal", sa.Integer, primary_key=True),
+    _need("status", sa.Text),
+    sa.Column("reason", sa.Text),
+    _need("detail", sa.Text),
+    sa.Column("failed_check", sa.Text),
+    sa.ForeignKeyConstraint(*_OF_FRAME, ondelete="CASCADE"),
+)
+
+thumbnails = sa.Table(
+    "thumbnails",
+    metadata,
+    _need("take_id", sa.Integer, primary_key=True),
+    _need("ordinal", sa.Integer, primary_key=True),
+    _need("jpeg", sa.LargeBinary),
+    sa.ForeignKeyConstraint(*_OF_FRAME, ondelete="CASCADE"),
+)
+
+decisions = sa.Table(
+    "decisions",
+    metadata,
+    _id(),
+    _of_take(index=True),
+    _need("made_at", sa.Text),
+    _need("kind", sa.Text),
+    _need("value", sa.JSON),
+    _need("undone", sa.Boolean, default=False),
+)

@@ -1,0 +1,113 @@
+"""Runs a survey on a stored take. This is the part of curation that needs pictures and torch."""
+
+from contextlib import closing, suppress
+from dataclasses import dataclass, replace
+from typing import Any
+
+from common.progress import Progress
+from curate.index.decisions import Decisions
+from curate.index.project import Project
+from curate.index.records import Measurement, Origin, Status, Take
+from curate.index.schema import scenes, takes
+from curate.index.frames import list_frames
+from common.errors import SmokepairError
+from curate.pictures import TakePictures
+from curate.selection.findings import find_drift
+from curate.selection.settings import Settings
+from curate.selection.source import Sight, Source
+from curate.selection.survey import Chosen, Survey
+from smoke.meter.look import Look, look_at
+from smoke.meter.meter import lone_density, warm_up
+from video.probe import probe_video
+from video.reader import FrameMissingError
+
+_HAZY_ALONE = 0.2
+
+
+@dataclass(frozen=True)
+class Measured:
+    """What a survey leaves to be stored."""
+
+    frames: list[Measurement]
+    thumbnails: dict[int, bytes]
+    state: dict[str, Any]
+    interval_s: float
+
+
+def measure_take(
+    project: Project,
+    take: Take,
+    settings: Settings,
+    decisions: Decisions,
+    earlier: list[Measurement],
+    progress: Progress,
+) -> Measured:
+    """Measure a take, or with `earlier` measurements only the frames that decisions add."""
+    warm_up()
+    try:
+        return _measure(project, take, settings, decisions, earlier, progress)
+    except FrameMissingError:
+        # The packets promised a picture that the decoder does not give. Until frames have been
+        # given numbers that someone may rely on, the pictures can be counted afresh.
+        if take.survey:
+            raise
+    recounted = [
+        replace(clip, frame_table=probe_video(project.root / clip.path, True).table.to_bytes())
+        for clip in project.clips(take.id)
+    ]
+    project.update_take(take.id, recounted)
+    return _measure(project, take, settings, decisions, earlier, progress)
+
+
+def _measure(
+    project: Project,
+    take: Take,
+    settings: Settings,
+    decisions: Decisions,
+    earlier: list[Measurement],
+    progress: Progress,
+) -> Measured:
+    pictures = TakePictures(project, take)
+    chosen = None
+    if decisions.reference:
+        lender = TakePictures(project, project.take(decisions.reference.take_id))
+        frame = lender.frame(decisions.reference.ordinal)
+        chosen = Chosen(decisions.reference, Sight(tuple(map(look_at, frame.eyes)), frame.fault))
+    with closing(Source(pictures.footage, project.cache, progress, pictures.remember)) as source:
+        previous = None if earlier or chosen else previous_reference(project, take)
+        survey = Survey(take.id, source, settings, decisions.ignored, chosen, previous)
+        if earlier:
+            survey.resume(earlier, take.survey)
+            state = take.survey
+        else:
+            survey.run()
+            state = conclude(take, survey, source, settings).state
+        survey.add(decisions.keep, Origin.MANUAL)
+    pictures.trim_cache()
+    return Measured(
+        survey.measurements, source.thumbnails, state | survey.state(), settings.interval_s
+    )
+
+
+def previous_reference(project: Project, take: Take) -> Look | None:
+    """Return the latest reference of the scene's earlier takes, to notice smoke left from them."""
+    earlier = project.takes(scenes.c.name == take.scene, takes.c.id < take.id, ~takes.c.set_aside)
+    for other in reversed(earlier[-3:]):
+        for row in reversed(list_frames(project, other.id)):
+            if row.status == Status.REFERENCE:
+                with suppress(SmokepairError, OSError):  # That take's trouble is not this one's.
+                    return look_at(TakePictures(project, other).frame(row.ordinal).eyes[0])
+    return None
+
+
+def conclude(take: Take, survey: Survey, source: Source, settings: Settings) -> Measured:
+    """Return what a survey that has been run found."""
+    findings = [survey.lack, find_drift(survey.measurements, settings)]
+    references = {frame.reference for frame in survey.measurements if frame.reference}
+    for _, at in sorted(one for one in references if one.take_id == take.id):
+        if lone_density(source.look(at)) > _HAZY_ALONE:
+            findings.append(
+                f"Its reference, frame {at}, has little contrast: check that it is clean."
+            )
+    state = survey.state() | {"findings": [str(finding) for finding in findings if finding]}
+    return Measured(survey.measurements, source.thumbnails, state, settings.interval_s)

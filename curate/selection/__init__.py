@@ -1,0 +1,1 @@
+"""Measuring a take's frames and deciding which become pairs."""

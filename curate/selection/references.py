@@ -1,0 +1,197 @@
+"""Finding a frame that is really clean: the first that is steady and as crisp as any other."""
+
+import math
+from collections.abc import Sequence
+from enum import IntEnum, StrEnum
+from functools import cache, lru_cache
+
+import numpy as np
+
+from common.arrays import Field
+from curate.selection.checks import is_plain_dimming
+from curate.selection.lighting import Lighting
+from curate.selection.settings import Settings
+from curate.selection.source import Source
+from smoke.meter.look import Look
+from smoke.meter.meter import Meter, Reading, Region, has_texture, lone_density, texture_by_tile
+from video.footage import nearest
+
+SMOKY_ALONE = 0.35
+"""A frame that reads denser than this without a reference is not taken for one."""
+
+_STEADY_S = 0.3
+_NEAR_CRISPEST = 0.04
+_MOST_TRIED = 30
+
+
+class Lack(StrEnum):
+    """Why a take has no reference."""
+
+    BLANK = "There is nothing to measure: the picture is blank (a lens cap, or a plain wall)."
+    SMOKY = (
+        "It has no usable reference: even its clearest steady frame looks smoky. If that frame "
+        "is clean, choose it with `smokepair reference`."
+    )
+    LEFTOVER = (
+        "It has no usable reference: it is never as clear as the scene's last take was. "
+        "`smokepair reference --from-take` can give it that take's reference."
+    )
+    RESTLESS = (
+        "It has no usable reference: the picture is never both clean and steady, because smoke, "
+        "people or the camera keep moving."
+    )
+
+
+class _Calm(IntEnum):
+    RESTLESS = 0
+    NEARLY = 1
+    STILL = 2
+
+
+class ReferenceFinder:
+    """Finds the references of one take, a stretch at a time."""
+
+    def __init__(
+        self,
+        source: Source,
+        lighting: Lighting,
+        settings: Settings,
+        ignored: Sequence[Region],
+        previous: Look | None,
+    ) -> None:
+        """`previous` is the reference of the scene's last take."""
+        self._previous = Meter(previous, ignored) if previous else None
+        self._source, self._lighting, self._settings = source, lighting, settings
+        self._meter = lru_cache(4)(lambda at: Meter(source.look(at), ignored))
+        self._textures: dict[int, Field | None] = {}
+        self._calms: dict[int, _Calm] = {}
+        self._readings = lru_cache(128)(self._read)
+        self._alone = cache(lambda at: lone_density(source.look(at)))
+        self.lack = Lack.BLANK
+        """Why the last search found nothing."""
+
+    def by_crispness(self, pool: Sequence[int]) -> dict[int, float]:
+        """Return the frames that show anything, crispest first, each with its log contrast."""
+        for at in pool:
+            if at not in self._textures:
+                look = self._source.look(at)
+                self._textures[at] = texture_by_tile(look.small) if has_texture(look) else None
+        shown = {at: texture for at in pool if (texture := self._textures[at]) is not None}
+        if not shown:
+            return {}
+        gains = np.clip([self._lighting.gain(at) for at in shown], 0.4, 2.5)
+        textures = np.log(
+            np.array(list(shown.values())).reshape(len(shown), -1) / gains[:, None] + 0.05
+        )
+        best = np.quantile(textures, 0.9, axis=0)
+        scores = np.median((textures - best)[:, best >= np.median(best)], axis=1)
+        return dict(sorted(zip(shown, scores.tolist(), strict=True), key=lambda one: -one[1]))
+
+    def find(self, pool: Sequence[int], known: Sequence[int]) -> int | None:
+        """Return a clean frame of `pool`, which must be no smokier than the `known` references."""
+        scores = self.by_crispness(pool)
+        ranked = list(scores)
+        near = sorted(at for at in ranked if scores[at] > scores[ranked[0]] - _NEAR_CRISPEST)
+        rivals = {*ranked[:2], *near[:: max(1, len(near) // 2)], *near[-1:]}
+        spread = near[:8] + near[8 :: 1 + len(near) // _MOST_TRIED]
+        self.lack = Lack.RESTLESS if ranked else Lack.BLANK
+        fallback, patience = None, 4
+        for at in spread + ranked[len(near) : len(near) + 6]:
+            if fallback is not None and not (patience := patience - 1):
+                break
+            if any(self._is_veiled(at, other, 0.03) for other in known[-2:]) or not self._calm(at):
+                continue
+            if self._alone(at) > self._most_alone(known):
+                self.lack = Lack.SMOKY
+            elif self._has_leftovers(at):
+                self.lack = Lack.LEFTOVER
+            elif not any(self._is_outshone(at, rival) for rival in sorted(rivals - {at})):
+                if self._calm(at) is _Calm.STILL:
+                    return at
+                fallback = at if fallback is None else fallback
+        return fallback
+
+    def _most_alone(self, known: Sequence[int]) -> float:
+        alone = [self._alone(at) + 0.15 for at in known[:1]]
+        return min([SMOKY_ALONE, *alone])
+
+    def _has_leftovers(self, at: int) -> bool:
+        look = self._source.look(at)
+        if not self._previous or self._previous.reference.size != look.size:
+            return False
+        reading = self._previous.read([look])[0]
+        same_view = reading.doubt_px < 1 and reading.changed_share < 0.1
+        veiled = not is_plain_dimming(reading.density, reading.airlight)
+        return same_view and veiled and reading.density > self._settings.clear_below
+
+    def _read(self, at: int, against: int) -> Reading | None:
+        """Return one frame's reading against another, if they show much the same view."""
+        meter, look = self._meter(against), self._source.look(at)
+        if look.size != meter.reference.size:
+            return None
+        reading = meter.read([look])[0]
+        return reading if math.isfinite(reading.doubt_px) and reading.changed_share < 0.4 else None
+
+    def _calm(self, at: int) -> _Calm:
+        if at not in self._calms:
+            times = self._source.frames.times
+            later, earlier = nearest(times, times[at] + np.array([_STEADY_S, -_STEADY_S])).tolist()
+            sides = [
+                side
+                for side in (max(later, at + 1), min(earlier, at - 1))
+                if 0 <= side < len(times)
+            ]
+            calm = _Calm.RESTLESS if sides else _Calm.NEARLY
+            for side in sides:
+                if calm is not _Calm.STILL:
+                    calm = max(calm, self._calm_beside(at, side, abs(times[side] - times[at])))
+            self._calms[at] = calm
+        return self._calms[at]
+
+    def _calm_beside(self, at: int, side: int, apart_s: float) -> _Calm:
+        reading, settings = self._readings(side, at), self._settings
+        if (
+            reading is None
+            or reading.shift_px > settings.moved_px + 2 * reading.doubt_px
+            or reading.changed_share > settings.changed_share
+            or reading.warp_px > settings.warp_px
+        ):
+            return _Calm.RESTLESS
+        drift = abs(1 - reading.contrast) + max(0.0, abs(reading.airlight) - 0.01)
+        if drift < 0.015 and reading.peak < 0.06:
+            return _Calm.STILL
+        # Between frames that are far apart, smoke may arrive without the first being unsteady.
+        arriving = apart_s > 3 * _STEADY_S and reading.contrast < 1.02
+        return (
+            _Calm.NEARLY if arriving or (drift < 0.06 and reading.peak < 0.13) else _Calm.RESTLESS
+        )
+
+    def _is_outshone(self, at: int, rival: int) -> bool:
+        """Whether another frame shows this one to hold smoke."""
+        reading = self._readings(at, rival)
+        if reading is None:
+            return False
+        if is_plain_dimming(reading.density, reading.airlight) and self._calm(rival) < self._calm(
+            at
+        ):
+            return False  # The rival is overexposed while the camera settles.
+        alike = reading.changed_share <= self._settings.changed_share
+        return self._is_veiled(at, rival, 0.015 if alike else 0.04)
+
+    def _is_veiled(self, at: int, other: int, tolerance: float) -> bool:
+        reading = self._readings(at, other)
+        if reading is None:
+            return False
+        if (
+            abs(1 - reading.contrast) < tolerance
+            and abs(reading.airlight) < 0.03
+            and reading.peak < 0.1
+        ):
+            return False
+        if self._lighting.change(at, other) > self._settings.light_change:
+            gain = self._lighting.gain(at) / self._lighting.gain(other)
+            return reading.contrast / gain < 0.93 and reading.airlight > 0.03 * gain
+        back = self._readings(other, at)
+        if back is None:
+            return reading.density > tolerance
+        return reading.density - back.density > tolerance or reading.peak - back.peak > 0.1

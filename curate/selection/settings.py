@@ -1,0 +1,64 @@
+"""A project's curation settings."""
+
+from dataclasses import asdict, dataclass, field, fields
+from typing import Any
+
+from common.errors import SmokepairError
+from curate.index.project import Project
+
+BANDS = 17
+BAND_WIDTH = 0.05
+
+
+def band_of(density: float) -> int | None:
+    """Return which of the 17 bands, from 0.05 to 0.90, a density falls in."""
+    band = int(density / BAND_WIDTH + 1e-9) - 1
+    return band if 0 <= band < BANDS else None
+
+
+def band_centre(band: int) -> float:
+    """Return the density in the middle of a band."""
+    return (band + 1.5) * BAND_WIDTH
+
+
+def _setting(default: float, low: float, high: float, meaning: str) -> Any:
+    return field(default=default, metadata={"range": (low, high), "meaning": meaning})
+
+
+@dataclass(frozen=True)
+class Settings:
+    """A new `interval_s` measures the takes again. Any other change only selects again."""
+
+    interval_s: float = _setting(2.0, 0.01, 3600, "Seconds between samples")
+    clear_below: float = _setting(0.05, 0, 1, "Density under which a frame is clear")
+    plume_above: float = _setting(0.15, 0, 1, "Density of 1% of the picture that is not clear")
+    saturated_above: float = _setting(0.90, 0, 1, "Density over which a frame is saturated")
+    moved_px: float = _setting(0.5, 0.05, 100, "Largest shift of the camera")
+    warp_px: float = _setting(0.8, 0.05, 100, "Largest shift of a part of the scene")
+    changed_share: float = _setting(0.001, 0, 1, "Largest share of the picture that may change")
+    light_change: float = _setting(0.06, 0.05, 10, "Largest jump of the light, as a share")
+    hash_bits: float = _setting(10, 0, 64, "Most bits by which redundant frames' hashes differ")
+    map_difference: float = _setting(0.02, 0, 1, "Most by which their transmissions differ")
+
+    def __post_init__(self) -> None:
+        for one in fields(self):
+            low, high = one.metadata["range"]
+            if not low <= (value := getattr(self, one.name)) <= high:
+                raise SmokepairError(f"{one.name} must be from {low} to {high}, not {value}.")
+        if self.clear_below >= self.saturated_above:
+            raise SmokepairError("clear_below must be less than saturated_above.")
+
+
+def load_settings(project: Project) -> Settings:
+    """Return a project's settings."""
+    return Settings(**(project.setting("curation") or {}))
+
+
+def change_settings(project: Project, **changes: float) -> Settings:
+    """Check and store new values. `curate.curator.curate_take` then applies them."""
+    values = asdict(load_settings(project))
+    for name in changes.keys() - values.keys():
+        raise SmokepairError(f"There is no setting {name}; there are {', '.join(values)}.")
+    settings = Settings(**values | changes)
+    project.store_setting("curation", asdict(settings))
+    return settings
