@@ -1,0 +1,1 @@
+"""Device interfaces and the simulated rig."""

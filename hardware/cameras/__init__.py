@@ -1,0 +1,1 @@
+"""Real cameras: devices, network streams, pipes and replayed files."""

@@ -1,0 +1,1 @@
+"""Drivers for what switches a fog machine or suction."""

@@ -1,0 +1,29 @@
+"""Drivers by the name that a rig file gives them."""
+
+from hardware.drivers import dmx, modbus, network, relays
+from hardware.drivers.base import Driver
+from hardware.rig import OutputConfig, Rig
+
+DRIVERS: dict[str, type[Driver]] = {
+    "enttec-pro": dmx.EnttecPro,
+    "open-dmx": dmx.OpenDmx,
+    "artnet": network.ArtNet,
+    "sacn": network.Sacn,
+    "modbus": modbus.Modbus,
+    "waveshare": modbus.Waveshare,
+    "dtr": relays.ControlLines,
+    "rts": relays.ControlLines,
+    "strings": relays.Arduino,
+    "lcus": relays.Lcus,
+    "kmtronic": relays.Kmtronic,
+    "numato": relays.Numato,
+}
+
+
+def make_drivers(rig: Rig) -> list[Driver]:
+    """Return one unopened driver for each port or universe of a rig."""
+    links: dict[str, dict[str, OutputConfig]] = {}
+    for name, output in rig.outputs.items():
+        if output.wired:
+            links.setdefault(output.link, {})[name] = output
+    return [DRIVERS[next(iter(outputs.values())).driver](outputs) for outputs in links.values()]

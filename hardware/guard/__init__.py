@@ -1,0 +1,1 @@
+"""The safety guard: a process of its own that owns the ports."""

@@ -1,0 +1,133 @@
+"""The app's side of the guard. If the guard dies or hangs, this switches off in its place."""
+
+import json
+import os
+import queue
+import subprocess
+import sys
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from common.errors import SmokepairError
+from hardware.drivers.registry import make_drivers
+from hardware.guard.link import Link
+from hardware.outputs import OFF, Levels, Report
+from hardware.rig import CameraConfig, Rig
+
+_START_TIMEOUT_S = 30.0
+_SILENCE_S = 1.2
+_CLOSE_TIMEOUT_S = 3.0
+
+
+class GuardedOutputs:
+    """A rig's real outputs. Opening them sends off, or fails with the cause."""
+
+    def __init__(self, rig: Rig) -> None:
+        self._rig = rig.model_copy(update={"camera": CameraConfig()})  # It needs no password.
+        self._reports: queue.SimpleQueue[Report] = queue.SimpleQueue()
+        self._answer: queue.SimpleQueue[Report] = queue.SimpleQueue()
+        self._heard_s = time.perf_counter()
+        self._armed = self._alarmed = False
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-m", "hardware.guard.process"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=None if sys.stderr and sys.stderr.isatty() else subprocess.DEVNULL,
+            bufsize=0,
+            env=os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])},
+            # Ctrl+C and a kill of the app's process group must not reach it.
+            start_new_session=True,
+            creationflags=getattr(subprocess, "DETACHED_PROCESS", 0)
+            | getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+        )
+        self._listener = threading.Thread(target=self._listen, name="guard listener", daemon=True)
+        self._listener.start()
+        try:
+            self._write(self._rig.model_dump(mode="json", exclude_unset=True))
+            with suppress(queue.Empty):
+                answer = self._answer.get(timeout=_START_TIMEOUT_S)
+                if answer.subject == "refused":
+                    raise SmokepairError(f"The rig cannot be armed: {answer.text}.")
+                return
+            raise SmokepairError("The rig cannot be armed: the safety guard does not answer.")
+        except BaseException:
+            self.close()
+            raise
+
+    def hold(self, levels: Levels) -> None:
+        """Take a lease."""
+        now_s = time.perf_counter()
+        if now_s - self._heard_s > _SILENCE_S:
+            time.sleep(0.1)  # If it is this process that was held up, word is about to arrive.
+            if time.perf_counter() - self._heard_s > _SILENCE_S:
+                self._process.kill()
+        self._write([*levels, now_s])
+
+    def reports(self) -> list[Report]:
+        """Return what has happened since the last call."""
+        return [self._reports.get() for _ in range(self._reports.qsize())]
+
+    def close(self) -> None:
+        """Switch off. If that cannot be delivered there is a `fault`, and the guard goes on trying."""
+        assert self._process.stdin
+        self._process.stdin.close()
+        self._listener.join(_CLOSE_TIMEOUT_S)
+        if self._listener.is_alive() and not self._alarmed:
+            self._process.kill()
+            self._listener.join(_CLOSE_TIMEOUT_S)
+
+    def _write(self, message: object) -> None:
+        assert self._process.stdin
+        with suppress(OSError, ValueError):  # The listener deals with a guard that has gone.
+            self._process.stdin.write(json.dumps(message).encode() + b"\n")
+
+    def _listen(self) -> None:
+        assert self._process.stdout
+        closed = False
+        with (
+            open(self._process.stdout.fileno(), "rb", closefd=False) as lines,
+            suppress(ValueError),
+        ):
+            for line in lines:
+                report, self._heard_s = Report(**json.loads(line)), time.perf_counter()
+                if report.subject in ("ready", "refused"):
+                    self._armed = report.subject == "ready"
+                    self._answer.put(report)
+                elif report.subject == "closed":
+                    closed = True
+                elif report.subject != "beat":
+                    self._pass_on(report)
+        self._process.stdout.close()
+        self._process.wait()
+        self._answer.put(Report(0, "refused", text="the safety guard could not start"))
+        assert self._process.stdin
+        if self._armed and not closed:
+            self._take_over()
+        elif self._armed and not self._process.stdin.closed:
+            self._pass_on(
+                Report(
+                    time.perf_counter(),
+                    "lost",
+                    text="The safety guard was ended, and switched off.",
+                )
+            )
+
+    def _pass_on(self, report: Report) -> None:
+        self._alarmed |= report.subject == "fault"
+        self._reports.put(report)
+
+    def _take_over(self) -> None:
+        links = [Link(driver, self._pass_on, may_be_on=True) for driver in make_drivers(self._rig)]
+        self._pass_on(
+            Report(
+                time.perf_counter(), "lost", text="The safety guard died, so the app switched off."
+            )
+        )
+        for link in links:
+            link.close()
+        for link in links:
+            link.thread.join()
+        for name in self._rig.outputs:
+            self._pass_on(Report(time.perf_counter(), name, getattr(OFF, name)))

@@ -1,0 +1,82 @@
+"""The simulated camera, fog machine and suction."""
+
+from typing import Any
+
+import av
+import cv2
+import numpy as np
+
+from common.arrays import Field, Picture
+from hardware.clock import Clock
+from hardware.interlock import Interlock
+from hardware.outputs import OFF, Levels, Report
+from hardware.rig import CameraConfig, Limits
+from hardware.simulated.chamber import Chamber
+from smoke.imaging import Shade, smoke_light, transmission, veil
+from smoke.scenes.catalogue import make_scene
+from smoke.scenes.scene import Sensor
+from video.writer import Encoding, Shot
+
+
+class SimulatedCamera:
+    """Films a made scene through the smoke of its chamber, and sends MJPEG as a webcam does."""
+
+    def __init__(self, config: CameraConfig, seed: int, clock: Clock, take: int = 0) -> None:
+        """`seed` makes the scene, and each `take` of it has its own smoke."""
+        size = config.size or (640, 360)
+        self._fps = config.fps or 10.0
+        self._clock, self._started_s, self._count = clock, clock.now(), 0
+        self.scene = make_scene(config.view, seed, size)
+        rng = np.random.default_rng([seed, take])
+        self._chamber = Chamber(rng, config.fill, config.delay_s, config.reheat_s)
+        self._sensor = Sensor(rng, self.scene)
+        self._glow = smoke_light(rng, size, Shade(config.smoke), self.scene.tint)
+        self.transmission: Field = np.ones_like(self.scene.depth)
+        """The true T of the latest picture."""
+        self.source = Encoding("mjpeg", *size)
+        self.facts: dict[str, Any] = {"size": size, "fps": self._fps, "seed": seed}
+
+    def feel(self, levels: Levels, time_s: float) -> None:
+        """Tell the chamber what the outputs do from this time on."""
+        self._chamber.command(levels, time_s - self._started_s)
+
+    def picture(self, time_s: float) -> Picture:
+        """Return the picture at this many seconds from the start. Time only goes forward."""
+        self._chamber.advance(time_s)
+        self.transmission = transmission(self._chamber.beta(self.scene.size), self.scene.depth)
+        return self._sensor.expose(veil(self.scene.clean, self.transmission, self._glow))
+
+    def read(self) -> Shot:
+        """Wait for the next shot. Like a real camera, it skips those that came too long ago."""
+        self._count = max(self._count, int((self._clock.now() - self._started_s) * self._fps) - 3)
+        time_s, self._count = self._count / self._fps, self._count + 1
+        self._clock.sleep_until(self._started_s + time_s)
+        jpeg = cv2.imencode(".jpg", self.picture(time_s), [cv2.IMWRITE_JPEG_QUALITY, 92])[1]
+        packet: av.Packet[Any] = av.Packet(jpeg.tobytes())
+        packet.is_keyframe = True
+        return Shot(self._started_s + time_s, packet)
+
+    def close(self) -> None:
+        """Do nothing: there is no device."""
+
+
+class SimulatedOutputs:
+    """Outputs that drive nothing, under the same safety rules as real ones."""
+
+    def __init__(self, limits: Limits, clock: Clock) -> None:
+        self._interlock, self._clock = Interlock(limits.burst_s, limits.take_s), clock
+        self._reports: list[Report] = []
+
+    def hold(self, levels: Levels) -> None:
+        """Take a lease."""
+        self._interlock.ask(levels, self._clock.now())
+        self._reports += self._interlock.allow(self._clock.now())[1]
+
+    def reports(self) -> list[Report]:
+        """Return what has happened since the last call."""
+        reports, self._reports = self._reports + self._interlock.allow(self._clock.now())[1], []
+        return reports
+
+    def close(self) -> None:
+        """Switch off."""
+        self.hold(OFF)
