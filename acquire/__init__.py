@@ -1,0 +1,1 @@
+"""Protocols, their runner and the recorder."""

@@ -1,0 +1,188 @@
+"""Capturing a take, from arming the rig to the curated result."""
+
+import math
+import shutil
+import zlib
+from collections.abc import Callable
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from filelock import FileLock
+
+from acquire.finishing import TAKE_LOCK, finish_take
+from acquire.live import LiveCuration
+from acquire.operator import Controls, Status
+from acquire.protocol import Protocol, check_against
+from acquire.recorders import InlineRecorder, ProcessRecorder, Recorder
+from acquire.recording import Recording
+from acquire.runner import run_steps
+from acquire.session import RESERVE_BYTES, Journal, Session
+from acquire.switchboard import Switchboard
+from common.errors import SmokepairError
+from curate.curator import curate_take
+from curate.importer import new_take_folder
+from curate.index.project import Project, clean_name
+from curate.index.records import Take
+from curate.review import Review
+from hardware.cameras.controls import lock_controls
+from hardware.cameras.stream import is_device
+from hardware.clock import Clock, SimulatedClock, WallClock
+from hardware.rig import SIMULATED, Rig
+from hardware.simulated.devices import SimulatedCamera
+from smoke.meter.meter import engine
+from video.footage import nearest
+
+
+@dataclass(frozen=True)
+class Captured:
+    """A curated take, and whether a fault cut it short."""
+
+    take: Take
+    failed: bool
+
+
+def capture(
+    project: Project,
+    scene: str,
+    rig: Rig,
+    protocol: Protocol,
+    *,
+    may_fire: bool = False,
+    controls: Controls | None = None,
+    watch: Callable[[Status], None] = lambda status: None,
+    speed: float = math.inf,
+) -> Captured:
+    """Record one take and curate it. The outputs are off when this returns or raises.
+
+    Real outputs need `may_fire`. `watch` is called at every tick and must be quick. A wholly
+    simulated rig runs at most `speed` times as fast as real time.
+    """
+    scene, controls = clean_name(scene), controls or Controls()
+    check_against(protocol, rig)
+    if rig.fires and not may_fire:
+        raise SmokepairError("This rig has real outputs, which fire only after an explicit yes.")
+    if shutil.disk_usage(project.root).free < 2 * RESERVE_BYTES:
+        raise SmokepairError(
+            f"The disk of {project.root} has under 600 MB free, too little for a take."
+        )
+    simulated = rig.camera.source == SIMULATED
+    clock: Clock = SimulatedClock(speed) if simulated and not rig.fires else WallClock()
+    # Off goes out before anything slow, in case an earlier crash left an output on.
+    board = Switchboard(rig, clock, controls)
+    with ExitStack() as stack:
+        stack.callback(board.switch_off)
+        watch(Status("Loading the meter"))
+        device = engine().device
+        locks = _lock_cameras(rig, board)
+        settings = {
+            "rig": rig.redacted(),
+            "protocol": protocol.model_dump(mode="json", exclude_unset=True),
+            "controls": locks,
+            "device": device,
+        }
+        folder = new_take_folder()
+        (project.root / folder).mkdir(parents=True)
+        stack.enter_context(FileLock(project.root / folder / TAKE_LOCK))
+        take = project.add_take(
+            scene,
+            f"{scene[:180]} take {1 + sum(one.scene == scene for one in project.takes())}",
+            folder=folder,
+            recording=True,
+            simulated=simulated,
+            layout=rig.camera.layout,
+            swap_eyes=rig.camera.swap_eyes,
+            settings=settings,
+            notes=[],
+        )
+        return _Capture(project, take, rig, clock, board, controls, watch).run(protocol, stack)
+
+
+def _lock_cameras(rig: Rig, board: Switchboard) -> list[dict[str, Any]]:
+    devices = [name for name, _ in rig.camera.feeds if name != SIMULATED and is_device(name)]
+    locks = [lock_controls(name) for name in devices if rig.camera.lock]
+    if loose := sorted({name for lock in locks for name in lock if not lock[name]["locked"]}):
+        board.warnings.append(f"The camera would not lock its {', '.join(loose)}.")
+    return locks
+
+
+class _Capture:
+    def __init__(
+        self,
+        project: Project,
+        take: Take,
+        rig: Rig,
+        clock: Clock,
+        board: Switchboard,
+        controls: Controls,
+        watch: Callable[[Status], None],
+    ) -> None:
+        self._project, self._take, self._rig, self._clock = project, take, rig, clock
+        self._board, self._watch = board, watch
+        self._recording = Recording(rig.camera, clock.now())
+        self._journal = Journal(project, take, self._recording)
+        seed = zlib.crc32(take.scene.encode()) if rig.camera.seed is None else rig.camera.seed
+        self._camera = SimulatedCamera(rig.camera, seed, clock, take.id) if take.simulated else None
+        feel = self._camera.feel if self._camera else lambda levels, time_s: None
+        self._session = Session(
+            project,
+            clock,
+            board,
+            self._recording,
+            self._journal,
+            self._start_recorder,
+            feel,
+            controls,
+            watch,
+        )
+
+    def _start_recorder(self) -> Recorder:
+        folder = self._project.root / self._take.folder
+        return (
+            InlineRecorder(self._camera, folder, self._recording.preview_width)
+            if self._camera
+            else ProcessRecorder(self._rig.camera, folder)
+        )
+
+    def run(self, protocol: Protocol, stack: ExitStack) -> Captured:
+        live, session = None, self._session
+        # Each of these runs, in reverse order, even if the one before it fails.
+        with ExitStack() as ending:
+            ending.callback(self._store)
+            ending.callback(self._board.see_off, self._watch, self._journal.add)
+            ending.callback(session.stop_recording)
+            ending.callback(self._board.switch_off)
+            if session.wait_for_camera():
+                threaded = isinstance(self._clock, WallClock)
+                live = stack.enter_context(
+                    closing(LiveCuration(self._project, self._take, self._recording, threaded))
+                )
+                session.run(run_steps(protocol.step, session.gauge, self._rig), live)
+        if live is None or self._finished is None:
+            raise SmokepairError("The take was stopped before its first picture.")
+        self._watch(Status("Curating"))
+        # A clip that had to be read back may hold more frames than the live survey knew of.
+        whole = all(clip.sha256 for clips in self._recording.views for clip in clips)
+        take = curate_take(self._project, self._take.id, ready=live.conclude() if whole else None)
+        return Captured(self._keep_marks(take), session.failed)
+
+    def _store(self) -> None:
+        self._journal.close()
+        clips = [clip for clips in self._recording.views for clip in clips]
+        closed = {clip.path: (clip.table(), clip.sha256) for clip in clips if clip.sha256}
+        take = self._project.update_take(
+            self._take.id, settings=self._take.settings | {"cameras": self._recording.facts}
+        )
+        self._finished = finish_take(self._project, take, closed, self._journal.notes)
+
+    def _keep_marks(self, take: Take) -> Take:
+        times = self._recording.footage().times
+        for at in sorted(set(nearest(times, np.array(self._session.marks_s)).tolist())):
+            try:
+                Review(self._project, take).keep([at])
+            except SmokepairError as refusal:
+                take = self._project.update_take(
+                    take.id, notes=[*take.notes, f"A marked frame was not kept. {refusal}"]
+                )
+        return self._project.take(take.id)

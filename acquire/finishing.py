@@ -1,0 +1,77 @@
+"""Closing a recorded take, at its end or after a crash."""
+
+import hashlib
+import shutil
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from acquire.camera_process import RECORDER_LOCK
+from acquire.reel import clip_place
+from curate.index.project import Project
+from curate.index.records import StoredClip, Take
+from video.container import VideoError
+from video.probe import probe_video
+from video.table import FrameTable
+
+TAKE_LOCK = ".take.lock"
+
+_RECORDER_EXIT_S = 30
+
+
+def finish_take(
+    project: Project,
+    take: Take,
+    closed: Mapping[Path, tuple[FrameTable, str]],
+    notes: Iterable[str],
+) -> Take | None:
+    """Store a take's clips. Those not `closed` with a table and checksum are read back.
+
+    A take in which some view has no picture at all is removed, and None is returned.
+    """
+    folder = project.root / take.folder
+    found = []
+    for path in sorted(folder.glob("*.nut"), key=clip_place):
+        with suppress(VideoError):  # A crash can leave a file with a header and no picture.
+            found.append((path, *(closed.get(path) or _read_back(path))))
+    views = [clip_place(path)[0] for path, _, _ in found]
+    if len(set(views)) < 1 + (take.layout == "separate"):
+        project.forget_take(take.id)
+        shutil.rmtree(folder, ignore_errors=True)
+        return None
+    origin_s = clip_place(found[0][0])[1]
+    stored = [
+        StoredClip(
+            view=views[index],
+            position=views[:index].count(views[index]),
+            path=f"{take.folder}/{path.name}",
+            source="",
+            sha256=sha256,
+            start_s=clip_place(path)[1] - origin_s,
+            frame_table=table.to_bytes(),
+        )
+        for index, (path, table, sha256) in enumerate(found)
+    ]
+    return project.update_take(take.id, stored, recording=False, notes=[*take.notes, *notes])
+
+
+def _read_back(path: Path) -> tuple[FrameTable, str]:
+    with path.open("rb") as file:
+        return probe_video(path).table, hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def recover_take(project: Project, take: Take) -> Take | None:
+    """Finish a take that a crash left open. One that is still being recorded comes back as it is."""
+    folder = project.root / take.folder
+    try:
+        with (
+            FileLock(folder / TAKE_LOCK, timeout=0),
+            FileLock(folder / RECORDER_LOCK, _RECORDER_EXIT_S),
+        ):
+            if not (take := project.take(take.id)).recording:
+                return take
+            return finish_take(project, take, {}, ["It was recovered after a crash."])
+    except Timeout:
+        return take

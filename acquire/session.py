@@ -1,0 +1,249 @@
+"""The loop of a running take. It renews the fog's lease only while all is well."""
+
+import shutil
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any
+
+from acquire.gauge import SMOKE_SHOWS, Gauge
+from acquire.live import Density, LiveCuration
+from acquire.operator import Controls, Status
+from acquire.recorders import Recorder
+from acquire.recording import Recording
+from acquire.runner import Demand
+from acquire.switchboard import Switchboard
+from common.words import count
+from curate.index.project import Project
+from curate.index.records import Event, Take
+from hardware.camera import CameraError
+from hardware.clock import Clock
+from hardware.outputs import OFF, Levels, Report
+
+RESERVE_BYTES = 300_000_000
+"""A take ends while this much of the disk is still free, so that it can be stored and curated."""
+
+STALL_S = 1.0
+_FIRST_PICTURE_S = 12.0
+_RECONNECT_AFTER_S = 3.0
+_GIVE_UP_S = 30.0
+_FOG_SHOULD_SHOW_S = 12.0
+_METER_SILENT_S = 10.0
+_LOW_DISK_S = 300
+
+
+class Journal:
+    """Stores a take's events from a thread, so that a busy disk never delays a lease."""
+
+    def __init__(self, project: Project, take: Take, recording: Recording) -> None:
+        self._project, self._take, self._recording = project, take, recording
+        self._pool = ThreadPoolExecutor(1, "journal")
+        self._writes: list[Future[Any]] = []
+        self.notes: list[str] = []
+        """What the take's summary must mention."""
+
+    def add(self, reports: list[Report]) -> None:
+        """Store reports, on the take's own time."""
+        self.notes += [
+            one.text
+            for one in reports
+            if one.subject in ("limit", "lost", "fault", "recovered", "note")
+            and one.text not in self.notes
+        ]
+        if reports and self._recording.started:
+            origin_s = self._recording.origin_s
+            events = [
+                Event(one.time_s - origin_s, one.subject, one.level, one.text) for one in reports
+            ]
+            self._writes.append(
+                self._pool.submit(self._project.update_take, self._take.id, (), events)
+            )
+
+    def close(self) -> None:
+        """Wait until all is stored."""
+        self._pool.shutdown()
+        if any(write.exception() for write in self._writes):
+            self.notes.append("Part of its journal could not be stored.")
+
+
+class Session:
+    """Ties the recorder, the outputs, the protocol and the live meter together, tick by tick."""
+
+    def __init__(
+        self,
+        project: Project,
+        clock: Clock,
+        board: Switchboard,
+        recording: Recording,
+        journal: Journal,
+        start_recorder: Callable[[], Recorder],
+        feel: Callable[[Levels, float], None],
+        controls: Controls,
+        watch: Callable[[Status], None],
+    ) -> None:
+        """`feel` tells a simulated camera what the outputs do."""
+        self._project, self._clock, self._board = project, clock, board
+        self._recording, self._journal = recording, journal
+        self._start_recorder, self._feel = start_recorder, feel
+        self._controls, self._watch = controls, watch
+        self._recorder = start_recorder()
+        self._reconnected_s = self._ticked_s = clock.now()
+        self._stalled = False
+        self._fogged_s = 0.0
+        self._disk = (clock.now(), shutil.disk_usage(project.root).free)
+        self._disk_warning = ""
+        self._latest: Density | None = None
+        self._errors_logged = 0
+        self.gauge = Gauge()
+        self.marks_s: list[float] = []
+        self.failed = False
+        """Whether a fault ended the take, or kept the fog off."""
+
+    def wait_for_camera(self) -> bool:
+        """Wait for the first pictures. Return False if the operator stopped first."""
+        while not self._recording.started and not self._controls.stop.is_set():
+            self._recording.hear(self._recorder.poll(), self._clock.now())
+            self._watch(Status("Starting the camera"))
+            stopped = self._recording.stopped
+            if not self._recording.started and (
+                stopped or self._clock.now() - self._reconnected_s > _FIRST_PICTURE_S
+            ):
+                raise CameraError((stopped and stopped.cause) or "The camera sends no picture.")
+        return self._recording.started
+
+    def run(self, demands: Iterator[Demand], live: LiveCuration) -> None:
+        """Run a protocol to its end, or until the operator or a fault stops it."""
+        step, began_s = "", self._clock.now()
+        self.gauge.now_s = self._ticked_s = began_s
+        for demand in demands:
+            self._board.hold(self._allowed(demand.levels))
+            if demand.step != step:
+                step = demand.step
+                self._journal.add([Report(self._clock.now(), "step", text=step)])
+            self._hear_outputs()
+            self._watch(self._status(demand, live))
+            self._recording.hear(self._recorder.poll(), self._clock.now())
+            now_s = self.gauge.now_s = self._clock.now()
+            self._measure(now_s, live)
+            if self._controls.stop.is_set():
+                self._note("It was stopped by the operator.")
+                break
+            if fault := self._board.broken or self._check_camera(now_s) or self._check_disk(now_s):
+                self._note(fault, failed=True)
+                break
+            if self._recording.stopped and self._recording.stopped.for_good:
+                break
+        self._board.hold(OFF)
+
+    def stop_recording(self) -> None:
+        """Finish the clips, and note what the take's summary must say."""
+        self._recording.hear(self._recorder.stop(), self._clock.now())
+        self._log_stream_errors()
+        if dropped := self._recording.dropped:
+            self._note(
+                f"{count(dropped, 'frame')} dropped, of {self._recording.frames + dropped:,}."
+            )
+        for text in [*self.gauge.notes, *self._fog_warning()]:
+            self._note(text)
+
+    def _allowed(self, wanted: Levels) -> Levels:
+        levels = self._controls.allowed(wanted)
+        now_s = self._clock.now()
+        if self._recording.silence_s(now_s) > STALL_S and not self._stalled:
+            self._stalled = True
+            self._note("The camera stalled, so the fog went off and stayed off.", failed=True)
+        # A protocol that waits for a density must not go on dosing when there is none to be had.
+        blind = self._latest is not None and now_s - self._latest.time_s > _METER_SILENT_S
+        return levels._replace(fog=0.0) if self._stalled or blind else levels
+
+    def _hear_outputs(self) -> None:
+        reports = self._board.reports()
+        if reports:
+            self._feel(self._board.levels, reports[-1].time_s)
+        self._journal.add(reports)
+
+    def _measure(self, now_s: float, live: LiveCuration) -> None:
+        self._fogged_s += (now_s - self._ticked_s) * bool(self._board.levels.fog)
+        self._ticked_s = now_s
+        self._log_stream_errors()
+        if density := live.poll(now_s, fogged=self._fogged_s > 0):
+            self._latest = density
+            self.gauge.history.append((density.time_s, density.density))
+            self.gauge.densest = max(self.gauge.densest, density.density)
+        self.gauge.bands = live.tally.bands
+        while not self._controls.marks.empty():
+            self._controls.marks.get()
+            self.marks_s.append(self._recording.seen_s - self._recording.origin_s)
+            self._journal.add([Report(self._recording.seen_s, "mark")])
+
+    def _log_stream_errors(self) -> None:
+        fresh = self._recording.errors_s[self._errors_logged :]
+        self._errors_logged += len(fresh)
+        self._journal.add([Report(self._recording.origin_s + at_s, "damage") for at_s in fresh])
+
+    def _check_camera(self, now_s: float) -> str | None:
+        stopped, silence_s = self._recording.stopped, self._recording.silence_s(now_s)
+        if stopped and stopped.for_good:
+            return stopped.cause
+        if silence_s > _GIVE_UP_S:
+            return f"The camera did not come back within {_GIVE_UP_S:g} s."
+        tried_s = now_s - self._reconnected_s
+        if (stopped and tried_s > 1) or (
+            silence_s > _RECONNECT_AFTER_S and tried_s > min(silence_s, _FIRST_PICTURE_S)
+        ):
+            self._board.hold(OFF)
+            if not self._stalled:
+                self._stalled = True
+                self._note(
+                    f"{stopped and stopped.cause} The fog went off and stayed off.", failed=True
+                )
+            self._recording.hear(self._recorder.stop(), now_s - silence_s)
+            self._recording.stopped = None
+            self._recorder, self._reconnected_s = self._start_recorder(), self._clock.now()
+        return None
+
+    def _check_disk(self, now_s: float) -> str | None:
+        checked_s, was_free = self._disk
+        if now_s - checked_s < 1:
+            return None
+        free = shutil.disk_usage(self._project.root).free
+        self._disk = now_s, free
+        left_s = (free - RESERVE_BYTES) / max((was_free - free) / (now_s - checked_s), 1)
+        self._disk_warning = (
+            f"The disk has room for about {left_s:.0f} s more." if left_s < _LOW_DISK_S else ""
+        )
+        return "It ended early because the disk is nearly full." if free < RESERVE_BYTES else None
+
+    def _fog_warning(self) -> list[str]:
+        if self._fogged_s < _FOG_SHOULD_SHOW_S or self.gauge.densest >= SMOKE_SHOWS:
+            return []
+        return [
+            "Fog was commanded but never showed: check the machine's heat, fluid and DMX address."
+        ]
+
+    def _note(self, text: str, failed: bool = False) -> None:
+        self.failed |= failed
+        if text not in self._journal.notes:
+            self._journal.add([Report(self._clock.now(), "note", text=text)])
+
+    def _status(self, demand: Demand, live: LiveCuration) -> Status:
+        warnings = [
+            *self._board.warnings,
+            *self._journal.notes,
+            *self._fog_warning(),
+            live.tally.warning,
+            self._disk_warning,
+        ]
+        status = Status(
+            step=demand.step,
+            time_s=self._clock.now() - self._recording.origin_s,
+            left_s=demand.left_s,
+            density=self.gauge.density,
+            bands=live.tally.bands,
+            pairs=live.tally.pairs,
+            frames=self._recording.frames,
+            dropped=self._recording.dropped,
+            warnings=[warning for warning in warnings if warning],
+            eyes=self._recording.eyes(),
+            transmission=self._latest.transmission if self._latest else None,
+        )
+        return self._board.describe(status)

@@ -1,0 +1,32 @@
+"""The list of commands. Each imports what it needs when it runs, so that all start quickly."""
+
+import io
+import os
+import sys
+
+import typer
+
+from cli import curating, deciding, recording, viewing
+from cli.terminal import complain
+from common.errors import SmokepairError, explain
+
+app = typer.Typer(
+    help="Build smoke-removal datasets. With no command, open the window.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for commands in (recording.commands, curating.commands, viewing.commands, deciding.commands):
+    app.add_typer(commands)
+
+
+def run() -> None:
+    """Run the command line. A fault that the user can act on becomes one sentence and exit code 1."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        app(sys.argv[1:] or ["gui"], prog_name="smokepair")
+    except BrokenPipeError:  # As after `smokepair frames | head`.
+        os._exit(1)
+    except (SmokepairError, OSError) as error:
+        complain(explain(error))
+        sys.exit(1)

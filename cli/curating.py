@@ -1,0 +1,173 @@
+"""The commands that bring takes in, curate them and export their pairs."""
+
+from dataclasses import fields
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from cli.terminal import ProjectPath, complain, progress_bar, say, summarise
+from common.errors import SmokepairError, explain
+
+if TYPE_CHECKING:
+    from curate.index.project import Project
+
+commands = typer.Typer()
+
+
+class Stereo(StrEnum):
+    """The layouts of two eyes in one picture."""
+
+    SIDE_BY_SIDE = "side-by-side"
+    TOP_BOTTOM = "top-bottom"
+    INTERLEAVED = "interleaved"
+
+
+@commands.command("import")
+def import_(
+    folder: ProjectPath,
+    paths: Annotated[
+        list[Path],
+        typer.Argument(metavar="PATH...", help="Videos, or folders of frames or videos."),
+    ],
+    scene: Annotated[
+        str | None, typer.Option(metavar="NAME", help="By default each take's own name.")
+    ] = None,
+    again: Annotated[
+        bool, typer.Option("--again", help="Import a file that the project already has.")
+    ] = False,
+    join: Annotated[
+        bool, typer.Option("--join", help="Make one take of consecutive clips.")
+    ] = False,
+    fps: Annotated[
+        float | None, typer.Option(metavar="N", help="For folders of frames; by default 0.5.")
+    ] = None,
+    right: Annotated[
+        Path | None, typer.Option(metavar="PATH", help="The right eye's video or folder.")
+    ] = None,
+    stereo: Annotated[Stereo | None, typer.Option(help="Both eyes are in one picture.")] = None,
+    swap_eyes: Annotated[
+        bool, typer.Option("--swap-eyes", help="The right eye comes first.")
+    ] = False,
+) -> None:
+    """Copy videos or folders of frames into a project, and curate them."""
+    from curate import importer
+    from curate.curator import curate_take
+    from curate.index.project import Project
+    from smoke.meter.meter import warm_up
+    from video.stereo import Layout
+
+    sources = [source for path in paths for source in importer.expand(path)]
+    groups = [sources] if join else [[source] for source in sources]
+    if right and (stereo or len(groups) > 1):
+        raise SmokepairError("--right goes with one take, and not with --stereo.")
+    if swap_eyes and not (right or stereo):
+        raise SmokepairError("--swap-eyes goes with --right or --stereo.")
+    failed = False
+    for clips in groups:
+        try:
+            with progress_bar() as progress:
+                incoming = importer.inspect(
+                    clips,
+                    importer.expand(right) if right else (),
+                    Layout(stereo or "mono"),
+                    swap_eyes,
+                    fps,
+                )
+                warm_up()
+                project = Project.open_or_create(folder)
+                take = importer.import_take(project, incoming, scene, again, progress)
+                take = curate_take(project, take.id, progress)
+            summarise(project, take)
+        except importer.AlreadyImportedError as error:
+            print(error)
+        except (SmokepairError, OSError) as error:
+            complain(explain(error))
+            failed = True
+    raise typer.Exit(failed)
+
+
+@commands.command()
+def curate(folder: ProjectPath) -> None:
+    """Bring every take up to date with the settings, and finish any that a crash left open."""
+    from curate.index.project import Project
+
+    _curate_all(Project(folder))
+
+
+def _curate_all(project: "Project") -> None:
+    from curate.curator import curate_take
+
+    if any(project.root.glob("takes/*.partial")):
+        from curate.importer import sweep_partial_imports
+
+        sweep_partial_imports(project)
+    failed = False
+    for take in project.takes():
+        try:
+            if take.recording:
+                from acquire.finishing import recover_take
+
+                recovered = recover_take(project, take)
+                if not recovered or recovered.recording:
+                    print(
+                        f"{take.name}: {'still being recorded' if recovered else 'held no picture, and was removed'}."
+                    )
+                    continue
+            with progress_bar() as progress:
+                curated = curate_take(project, take.id, progress)
+            summarise(project, curated)
+        except (SmokepairError, OSError) as error:
+            complain(f"{take.name}: {explain(error)}")
+            failed = True
+    if not project.takes():
+        print("The project has no takes yet.")
+    raise typer.Exit(failed)
+
+
+@commands.command()
+def settings(
+    folder: ProjectPath,
+    changes: Annotated[list[str] | None, typer.Argument(metavar="[NAME=VALUE]...")] = None,
+) -> None:
+    """Show a project's curation settings, or change them and curate again."""
+    from curate.index.project import Project
+    from curate.selection.settings import change_settings, load_settings
+
+    if changes:
+        try:
+            values = {
+                name.strip(): float(value) for name, value in (one.split("=") for one in changes)
+            }
+        except ValueError as error:
+            raise SmokepairError(
+                "Give each setting as NAME=NUMBER, such as interval_s=1.5."
+            ) from error
+        project = Project.open_or_create(folder)
+        change_settings(project, **values)
+        _curate_all(project)
+    current = load_settings(Project(folder))
+    for one in fields(current):
+        print(f"{f'{one.name}={getattr(current, one.name):g}':24}{one.metadata['meaning']}")
+
+
+@commands.command()
+def export(
+    folder: ProjectPath,
+    out: Annotated[
+        Path, typer.Argument(metavar="OUT", help="A new or empty folder, or an earlier export.")
+    ],
+    layout: Annotated[str, typer.Option("--format", metavar="NAME")] = "default",
+) -> None:
+    """Write every kept frame with its reference, as a paired dataset."""
+    from curate.dataset import export as exporting
+    from curate.index.project import Project
+
+    if layout not in exporting.FORMATS:
+        raise SmokepairError(
+            f"There is no format {layout}; there is {', '.join(exporting.FORMATS)}."
+        )
+    with progress_bar() as progress:
+        result = exporting.export(Project(folder), out, progress)
+    say(result.describe())

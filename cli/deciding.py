@@ -1,0 +1,154 @@
+"""The commands for a person's decisions. Each is stored at once, and `undo` takes it back."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from cli.terminal import ProjectPath, progress_bar, summarise
+from common.errors import SmokepairError
+
+if TYPE_CHECKING:
+    from curate.review import Review
+
+commands = typer.Typer()
+
+TakeName = Annotated[str, typer.Argument(metavar="TAKE", help="The take's name.")]
+Frames = Annotated[
+    list[str], typer.Argument(metavar="FRAME...", help="Numbers, or ranges such as 100-200.")
+]
+_PANEL = "Decisions"
+
+
+@contextmanager
+def _reviewing(folder: ProjectPath, name: str) -> Iterator["Review"]:
+    from curate.index.project import Project
+    from curate.review import Review
+
+    project = Project(folder)
+    with progress_bar() as progress:
+        yield Review(project, project.take(name), progress)
+    summarise(project, project.take(name))
+
+
+def _ordinals(review: "Review", frames: list[str]) -> list[int]:
+    ordinals = []
+    for text in frames:
+        if not (span := re.fullmatch(r"([0-9]{1,9})(?:-([0-9]{1,9}))?", text)):
+            raise SmokepairError(f"{text} is neither a frame's number nor a range such as 100-200.")
+        ordinals += review.considered(int(span[1]), int(span[2])) if span[2] else [int(span[1])]
+    return ordinals
+
+
+@commands.command(rich_help_panel=_PANEL)
+def keep(
+    folder: ProjectPath,
+    take: TakeName,
+    frames: Frames,
+    confirm: Annotated[
+        bool, typer.Option("--confirm", help="Keep frames that fail a check.")
+    ] = False,
+) -> None:
+    """Keep frames. Any frame of the video can be inserted by its number."""
+    from curate.review import ConfirmationNeededError
+
+    with _reviewing(folder, take) as review:
+        try:
+            review.keep(_ordinals(review, frames), confirm)
+        except ConfirmationNeededError as error:
+            raise SmokepairError(f"{error} --confirm keeps it all the same.") from error
+
+
+@commands.command(rich_help_panel=_PANEL)
+def drop(folder: ProjectPath, take: TakeName, frames: Frames) -> None:
+    """Drop frames."""
+    with _reviewing(folder, take) as review:
+        review.drop(_ordinals(review, frames))
+
+
+@commands.command(rich_help_panel=_PANEL)
+def release(folder: ProjectPath, take: TakeName, frames: Frames) -> None:
+    """Hand frames back to automatic selection."""
+    with _reviewing(folder, take) as review:
+        review.release(_ordinals(review, frames))
+
+
+@commands.command(rich_help_panel=_PANEL)
+def reference(
+    folder: ProjectPath,
+    take: TakeName,
+    frame: Annotated[int | None, typer.Argument(metavar="[FRAME]")] = None,
+    from_take: Annotated[
+        str | None,
+        typer.Option(metavar="TAKE", help="Use that take's FRAME, or else its reference."),
+    ] = None,
+    auto: Annotated[bool, typer.Option("--auto", help="Go back to the automatic choice.")] = False,
+) -> None:
+    """Choose the clean frame that a take is checked against and paired with."""
+    from curate.index.frames import list_frames
+    from curate.index.project import Project
+    from curate.index.records import FrameId
+
+    if auto == (frame is not None or from_take is not None):
+        raise SmokepairError("Give a FRAME or --from-take, or else --auto.")
+    project = Project(folder)
+    lender = project.take(from_take or take)
+    chosen = None if frame is None else FrameId(lender.id, frame)
+    if from_take and not chosen:
+        used = {
+            (row.reference_take_id, row.reference_ordinal)
+            for row in list_frames(project, lender.id)
+        }
+        references = [
+            FrameId(owner, at) for owner, at in used if owner is not None and at is not None
+        ]
+        if len(references) != 1:
+            raise SmokepairError(
+                f"{lender.name} has {len(references)} references; give the FRAME to use."
+            )
+        chosen = references[0]
+    with _reviewing(folder, take) as review:
+        review.choose_reference(chosen)
+
+
+@commands.command(rich_help_panel=_PANEL)
+def ignore(
+    folder: ProjectPath,
+    take: TakeName,
+    region: Annotated[
+        tuple[int, int, int, int] | None,
+        typer.Argument(metavar="[LEFT TOP WIDTH HEIGHT]", help="In pixels."),
+    ] = None,
+    clear: Annotated[bool, typer.Option("--clear", help="Stop ignoring every region.")] = False,
+) -> None:
+    """Leave a region, such as a screen or a fan, out of measuring and checking."""
+    from curate.index.project import Project
+    from curate.pictures import TakePictures
+
+    if clear == (region is not None):
+        raise SmokepairError("Give LEFT TOP WIDTH HEIGHT, or else --clear.")
+    project = Project(folder)
+    with _reviewing(folder, take) as review:
+        regions = []
+        if region:
+            rows, columns = TakePictures(project, project.take(take)).frame(0).eyes[0].shape[:2]
+            left, top, width, height = region
+            added = left / columns, top / rows, (left + width) / columns, (top + height) / rows
+            regions = [*review.decisions.ignored, added]
+        review.ignore(regions)
+
+
+@commands.command(rich_help_panel=_PANEL)
+def undo(folder: ProjectPath, take: TakeName) -> None:
+    """Take back a take's last decision."""
+    with _reviewing(folder, take) as review:
+        print(f"Undid the last decision ({review.undo()}).")
+
+
+@commands.command(rich_help_panel=_PANEL)
+def redo(folder: ProjectPath, take: TakeName) -> None:
+    """Make a take's last undone decision again."""
+    with _reviewing(folder, take) as review:
+        print(f"Made the decision ({review.redo()}) again.")
