@@ -86,4 +86,4 @@ class Turbulence:
         )
         right, down = self._flow[0] * math.sin(phase), self._flow[1] * math.cos(0.8 * phase)
         pattern = np.maximum(1 + displace(np.asarray(mixed, np.float32), right, down), 0)
-        return cv2.resize(pattern, self._size, interpolation=cv2.INTER_LINEAR)
+        return np.asarray(cv2.resize(pattern, self._size, interpolation=cv2.INTER_LINEAR))

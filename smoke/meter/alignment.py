@@ -67,7 +67,7 @@ class _Scale:
         slopes = [cv2.filter2D(self.texture, -1, kernel) for kernel in (stencil, stencil.T)]
         self._basis = [self.texture, *slopes]
         means = [[_window_means(one * other) for one in self._basis] for other in self._basis]
-        self.gram = np.moveaxis(np.array(means), (0, 1), (2, 3))
+        self.gram: Field = np.moveaxis(np.array(means), (0, 1), (2, 3))
         # Along a straight edge a shift cannot be seen, so it is damped towards none.
         damping = 0.03 * (self.gram[..., 1, 1] + self.gram[..., 2, 2])[..., None, None]
         self._inverse = np.linalg.inv(self.gram + damping * np.diag([0, 1, 1]) + 0.01 * np.eye(3))
@@ -162,7 +162,7 @@ class Aligner:
         inside = cv2.resize(cv2.erode(usable.astype(np.float32), np.ones((3, 3), np.uint8)), size)
         taper = cv2.createHanningWindow(size, cv2.CV_32F) * inside
         (x, y), _ = cv2.phaseCorrelate(known * taper, _texture(cv2.pyrDown(frame)) * taper)
-        return np.nan_to_num(np.array([2 * x, 2 * y, 0, 0]))
+        return np.asarray(np.nan_to_num([2 * x, 2 * y, 0, 0]))
 
     def _extent(self, pose: Field) -> float:
         reach = math.hypot(*self._size) / math.sqrt(12)
@@ -183,7 +183,9 @@ def undo(picture: Picture, motion: Field) -> Picture:
 def _largest_warp(windows: _Windows, inside: Mask, scale: int) -> tuple[float, tuple[float, float]]:
     explained = windows.gain_only_left - windows.left
     sure = inside & (windows.gain > 0.05) & (explained > 1.2 * windows.left + 3 * _NOISE)
-    lengths = np.where(sure, np.linalg.norm(windows.shift, axis=2), 0).astype(np.float32)
+    # Smoke on one side of an outline can mimic a shift, but never fits as well as a real one.
+    sure &= windows.left < 0.2 * windows.energy
+    lengths: Field = np.where(sure, np.linalg.norm(windows.shift, axis=2), 0).astype(np.float32)
     # A real warp shows in neighbouring windows too; a compression artefact seldom does.
     lengths = cv2.erode(lengths, np.ones((2, 2), np.uint8))
     row, column = np.unravel_index(lengths.argmax(), lengths.shape)

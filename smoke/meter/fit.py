@@ -34,7 +34,7 @@ def enlarge(maps: Tensor, like: Tensor) -> Tensor:
 
 def luma(pictures: Tensor) -> Tensor:
     """Return the brightness of (batch, 3, height, width) BGR pictures."""
-    blue, green, red = pictures.split(1, 1)
+    blue, green, red = pictures.chunk(3, 1)
     return (0.114 * blue).add_(green, alpha=0.587).add_(red, alpha=0.299)
 
 
@@ -82,7 +82,7 @@ def fit_transmission(frames: Tensor, references: Tensor) -> Fit:
         energies = torch.cat([band[:, 1:], left_over.clamp_min(0)], 1)
         cells += [_blend(band, slope, _FAINT), 0.25 * torch.log(0.1 + energies / _FAINT)]
     colours = torch.cat([_halve(frames), _halve(references)], 1)
-    smoky_colour, clean_colour = _halve(colours).split(3, 1)
+    smoky_colour, clean_colour = _halve(colours).chunk(2, 1)
     added = smoky_colour - slope * clean_colour
     change = smoky_colour - clean_colour
     cells += [2 * added, _squash(change, 0.04), (0.02 + luma(smoky_colour)).log() / 2]

@@ -4,8 +4,9 @@ import math
 from dataclasses import dataclass
 
 import cv2
+import numpy as np
 
-from common.arrays import Picture, Size
+from common.arrays import Field, Picture, Size
 
 CELL_PX = 4
 """The side of one cell of the meter's maps, in pixels of the small picture."""
@@ -43,3 +44,10 @@ def look_at(picture: Picture) -> Look:
         picture = cv2.resize(even, (width, height), interpolation=cv2.INTER_AREA)
     small = cv2.resize(picture, small_size(size), interpolation=cv2.INTER_AREA)
     return Look(small, cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), size)
+
+
+def in_cells(small: Picture) -> Field:
+    """Return the mean of each cell of a small picture."""
+    shrink = 1 / CELL_PX
+    pixels = small.astype(np.float32)
+    return cv2.resize(pixels, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA)

@@ -12,7 +12,8 @@ import numpy as np
 from common.arrays import Field, Mask, Picture
 from common.errors import SmokepairError
 from smoke.meter.alignment import Aligner, Movement, undo
-from smoke.meter.look import CELL_PX, Look
+from smoke.meter.colour import off_colour
+from smoke.meter.look import CELL_PX, Look, in_cells
 
 if TYPE_CHECKING:
     from smoke.meter.engine import Engine
@@ -21,6 +22,7 @@ Region = tuple[float, float, float, float]
 """Left, top, right and bottom, as shares of the picture."""
 
 _PLUME_SHARE = 0.01
+_THICK = 0.6
 _FAINTEST_TEXTURE = 0.8  # In grey levels.
 _loading = threading.Lock()
 
@@ -40,7 +42,7 @@ def warm_up() -> None:
 
 @dataclass(frozen=True)
 class Reading:
-    """One frame against its reference. Maps have one value for each 4×4 cell of the small picture."""
+    """One frame against its reference. Maps have a value for each 4×4 cell of `Look.small`."""
 
     transmission: Field
     changed: Mask
@@ -130,14 +132,18 @@ class Meter:
         rows, columns = usable.shape
         kernel = np.ones((3, 3), np.uint8)
         well_inside = cv2.erode(usable.astype(np.uint8), kernel) > 0
+        through = maps[0].clip(0, 1)
         changed = _marked(maps[1] * well_inside)
+        if through.mean() < _THICK:
+            changed |= off_colour(small, self.reference.small, through) & well_inside
         smoke_only = usable & (cv2.dilate(changed.astype(np.uint8), kernel, iterations=2) == 0)
         counted = smoke_only if smoke_only.sum() > 0.1 * usable.sum() else usable
-        through = maps[0].clip(0, 1)
         contrast = float(maps[0][counted].mean())
         side = max(1, round(math.sqrt(_PLUME_SHARE * usable.size)))
         hidden = cv2.blur((1 - through) * counted, (side, side))
-        smoky, clean = (_cell_brightness(one) for one in (small, self.reference.small))
+        smoky, clean = (
+            in_cells(cv2.cvtColor(one, cv2.COLOR_BGR2GRAY)) for one in (small, self.reference.small)
+        )
         added = (smoky - maps[0] * clean)[counted].mean() / max(clean[counted].mean(), 1)
         residual = cv2.resize(movement.residual, (columns, rows), interpolation=cv2.INTER_AREA)
         row, column = np.unravel_index((residual * changed).argmax(), changed.shape)
@@ -162,8 +168,3 @@ def _marked(chance: Field) -> Mask:
     """Return the patches of likely cells that hold a nearly certain one."""
     _, patches = cv2.connectedComponents((chance > 0.5).astype(np.uint8))
     return np.isin(patches, patches[chance > 0.85])
-
-
-def _cell_brightness(small: Picture) -> Field:
-    grey = cv2.cvtColor(small, cv2.COLOR_BGR2GRAY).astype(np.float32)
-    return cv2.resize(grey, None, fx=1 / CELL_PX, fy=1 / CELL_PX, interpolation=cv2.INTER_AREA)

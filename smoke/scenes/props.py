@@ -30,7 +30,7 @@ def instrument(rng: np.random.Generator, size: Size, tip: tuple[float, float]) -
     angle = rng.uniform(-0.6, math.pi + 0.6)
     along = right * math.cos(angle) + down * math.sin(angle)
     across = down * math.cos(angle) - right * math.sin(angle)
-    radius = size[0] * rng.uniform(0.015, 0.05)
+    radius = size[0] * rng.uniform(0.015, 0.065)
     jaws = 4 * radius
     on_jaws = along < jaws
     gape = np.where(on_jaws, (jaws - along) * rng.uniform(0.05, 0.35), 0)

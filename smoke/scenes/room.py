@@ -51,7 +51,7 @@ class _View:
     def add_face(
         self, axis: int, level: float, low: Field, high: Field, tile: Field, repeat_m: float = 0
     ) -> None:
-        """Add the rectangle at `level` on `axis`. The tile repeats, or else is stretched over it."""
+        """Add the rectangle at `level` on `axis`. The tile repeats, or is stretched over it."""
         window = self._window(axis, level, low, high)
         rays = self.rays[window]
         if not rays.size:
@@ -98,7 +98,7 @@ def make_room(rng: np.random.Generator, size: Size, light: str) -> Scene:
     lamp = eye if infrared else room * [rng.uniform(0.2, 0.8), 0.9, rng.uniform(0.1, 0.6)]
     linear = view.albedo**2.2 * _illumination(rng, view, lamp)[..., None]
     linear *= rng.uniform(0.55, 1.0) / np.quantile(linear[::4, ::4], 0.98)
-    clean = 255 * linear ** (1 / 2.2) * np.array(LIGHTS[light], np.float32)
+    clean: Field = 255 * linear ** (1 / 2.2) * np.array(LIGHTS[light], np.float32)
     clean = cv2.GaussianBlur(np.minimum(clean, 255).astype(np.float32), (0, 0), 0.6)
     depth = cv2.GaussianBlur(view.distance, (0, 0), 0.6)
     return Scene(clean, depth / depth.mean(), LIGHTS[light], grey=infrared)

@@ -58,18 +58,19 @@ def _abstract(rng: np.random.Generator, size: Size) -> Scene:
 
 def _render(rng: np.random.Generator, clean: Field, surgical: bool) -> Field:
     size = clean.shape[1], clean.shape[0]
-    if rng.uniform() < 0.15:
+    if not surgical and rng.uniform() < 0.2:
         blank = smoothstep(smooth_noise(rng, size, 2), rng.uniform(-1.5, 0), 0.3)[..., None]
         clean = clean + rng.uniform(0.7, 1) * blank * (cv2.blur(clean, (size[0] // 3,) * 2) - clean)
     if rng.uniform() < 0.35:
         clean = cv2.GaussianBlur(clean, (0, 0), rng.uniform(0.4, 1.4))
     elif rng.uniform() < 0.4:
         clean = clean + rng.uniform(0.3, 1.5) * (clean - cv2.GaussianBlur(clean, (0, 0), 1.5))
-    toned = (np.maximum(clean, 0) / 255) ** np.float32(np.exp(rng.normal(0.05, 0.22)))
+    spread = 0.1 if surgical else 0.24
+    toned = (np.maximum(clean, 0) / 255) ** np.float32(np.exp(rng.normal(0.05, spread)))
     # An endoscope is white-balanced before use, and nothing lifts its blacks.
-    cast = rng.normal(0, 0.02 if surgical else 0.04, 3)
-    toned *= np.exp(rng.normal(0, 0.22) + cast).astype(np.float32)
-    black = rng.uniform(-16, 4) if surgical else rng.uniform(-14, 16)
+    cast = rng.normal(0, 0.025 if surgical else 0.04, 3)
+    toned *= np.exp(rng.normal(0, spread / 1.2) + cast).astype(np.float32)
+    black = rng.uniform(-18, 6) if surgical else rng.uniform(-14, 16)
     if not surgical and rng.uniform() < 0.25:
         black = rng.uniform(15, 70)
     return np.asarray(np.clip(black + (255 - black) * toned, 0, 255), np.float32)

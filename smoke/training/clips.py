@@ -75,10 +75,10 @@ def _densities(rng: np.random.Generator) -> list[float]:
 
 
 def _smoke_light(rng: np.random.Generator, scene: Scene, surgical: bool) -> Field:
-    shade = list(Shade)[rng.choice(3, p=[0.75, 0.19, 0.06] if surgical else [0.45, 0.27, 0.28])]
+    shade = list(Shade)[rng.choice(3, p=[0.86, 0.1, 0.04] if surgical else [0.45, 0.27, 0.28])]
     tint = np.array(scene.tint) * np.exp(rng.normal(0, rng.choice([0.01, 0.03, 0.09]), 3))
     tint *= np.exp(abs(rng.normal(0, 0.06)) * np.array([1, 0, -0.5]) + rng.normal(0, 0.1))
-    if surgical and shade is Shade.WHITE and rng.uniform() < 0.45:
+    if surgical and shade is Shade.WHITE and rng.uniform() < 0.55:
         tint *= rng.uniform(1.1, 1.9)  # Smoke next to the scope's lamp outshines the tissue.
     glow = smoke_light(rng, scene.size, shade, tuple(tint), rng.choice([0, 0.05, 0.12, 0.28]))
     if rng.uniform() < 0.25:
@@ -120,12 +120,19 @@ def _disturb(
     event, size = rng.uniform(), scene.size
     scale = size[0] / SIZE[0]
     cover = np.zeros_like(through)
-    if event < 0.58:
+    if event < 0.55:
         return reference, np.zeros(_CELLS[::-1], np.float32), through
     if event < 0.82:
         prop = _any_prop(rng, size)
+        if rng.uniform() < 0.3:  # The hard case: an object much like what it stands in front of.
+            behind = np.average(
+                reference[::3, ::3], (0, 1), np.dstack([prop.cover[::3, ::3] + 1e-6] * 3)
+            )
+            prop = props.Prop(behind + rng.uniform(0.15, 0.6) * (prop.light - behind), prop.cover)
         clean, cover = prop.over(reference), prop.cover
-        through = through ** (1 - cover * rng.choice([0, 0, 0, 0.4, 1])).astype(np.float32)
+        through = through ** (1 - cover.clip(0, 1) * rng.choice([0, 0, 0, 0.4, 1])).astype(
+            np.float32
+        )
     elif event < 0.88:
         clean = fixture.over(scene.clean) if reference is scene.clean else scene.clean
         cover = fixture.cover
@@ -142,7 +149,7 @@ def _disturb(
         clean = displace(reference, *(bulge * push for push in rng.normal(0, 2 * scale, 2)))
     seen = _cells(np.abs(clean - reference).mean(2) * through)
     covered = _cells(cover)
-    visible = (seen * covered).sum() > 3.5 * covered.sum()
+    visible = (seen * covered).sum() > 2.8 * covered.sum()
     sure = (seen > 6) | ((covered > 0.4) & visible)
     near = cv2.dilate(((seen > 1) | (covered > 0.05)).astype(np.uint8), np.ones((2, 2), np.uint8))
     return clean, np.where(sure, 1, UNSURE * near).astype(np.float32), through

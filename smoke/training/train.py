@@ -11,12 +11,13 @@ from safetensors.torch import save_file
 from torch import Tensor
 from torch.nn import functional
 
+from smoke.meter.fit import enlarge
 from smoke.meter.network import WEIGHTS, Networks, as_batch
 from smoke.training.clips import FRAMES, UNSURE, make_clip
 
 
 def train(
-    out: Path = WEIGHTS, seed: int = 1, clips: int = 36_000, steps: int = 24_000, batch: int = 128
+    out: Path = WEIGHTS, seed: int = 1, clips: int = 16_000, steps: int = 13_000, batch: int = 192
 ) -> None:
     """Make the clips on every core, hold them on the device (1 MB each) and train on them."""
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
@@ -41,12 +42,13 @@ def train(
         frame = torch.randint(FRAMES, (batch,), device=device)
         axes = [axis for axis in (2, 3) if step >> (axis - 2) & 1]
         frames = as_batch(pictures[clip, frame + 1]).flip(axes)
-        references = as_batch(pictures[clip, 0]).flip(axes)
-        lone = torch.cat([frames, references[: batch // 2]])
+        cleans = as_batch(pictures[clip[: batch // 2], 0]).flip(axes)
+        lone = _roughen(torch.cat([frames, cleans]))
         lone_density = torch.cat([density[clip, frame + 1], density[clip[: batch // 2], 0]])
+        references, wanted = _with_smoky_references(pictures, truth, clip, frame)
         with torch.autocast(device.type, torch.bfloat16, enabled=on_gpu):
-            maps, logits = networks.pair(frames, references), networks.lone(lone)
-        losses = _pair_losses(maps, truth[clip, frame].float().flip(axes))
+            maps, logits = networks.pair(frames, references.flip(axes)), networks.lone(lone)
+        losses = _pair_losses(maps, wanted.flip(axes))
         losses |= _lone_losses(logits, lone_density)
         optimiser.zero_grad()
         torch.autograd.backward(torch.stack(list(losses.values())).sum())
@@ -57,7 +59,7 @@ def train(
         if step % 1000 == 0 or step == steps - 1:
             figures = ", ".join(f"{name} {loss.item():.4f}" for name, loss in losses.items())
             print(f"step {step}, {time.monotonic() - started:.0f} s: {figures}", flush=True)
-    save_file({name: part.half().cpu() for name, part in networks.state_dict().items()}, out)
+            save_file({name: one.half().cpu() for name, one in networks.state_dict().items()}, out)
 
 
 def _make_clips(seed: int, count: int, device: torch.device) -> list[Tensor]:
@@ -73,11 +75,33 @@ def _make_clips(seed: int, count: int, device: torch.device) -> list[Tensor]:
     return stores
 
 
+def _with_smoky_references(
+    pictures: Tensor, truth: Tensor, clip: Tensor, frame: Tensor
+) -> tuple[Tensor, Tensor]:
+    """Return references and the truth against them. Some are frames with thin smoke.
+
+    Looking for a clean frame means comparing frames both ways, and t is then a ratio.
+    """
+    other = torch.randint_like(frame, FRAMES)
+    theirs, wanted = truth[clip, other].float(), truth[clip, frame].float()
+    fit = (theirs[:, 1].amax((1, 2)) == 0) & (theirs[:, 0].amin((1, 2)) > 0.3)
+    swapped = fit & (torch.rand_like(fit, dtype=torch.float32) < 0.4)
+    wanted[:, 0] /= torch.where(swapped[:, None, None], theirs[:, 0], 1)
+    return as_batch(pictures[clip, (other + 1) * swapped]), wanted
+
+
+def _roughen(pictures: Tensor) -> Tensor:
+    """Stray a little from the made scenes' exact colours, which real scenes do not share."""
+    cast = torch.randn(len(pictures), 3, 5, 9, device=pictures.device)
+    cast = 0.02 * cast + 0.05 * cast[:, :1].roll(1, 0)
+    return (pictures * enlarge(cast, pictures).exp()).clamp(0, 1)
+
+
 def _pair_losses(maps: Tensor, truth: Tensor) -> dict[str, Tensor]:
     through, changed, unusable = maps.unbind(1)
     true_through, true_changed, true_unusable = truth.unbind(1)
     weight = (true_unusable < 0.5) * (1 - 0.8 * true_changed)
-    error = (through - true_through) * weight
+    error = (through - true_through.clamp(max=2)) * weight
     sure = (true_changed != UNSURE).float()
     missed = functional.binary_cross_entropy_with_logits(changed, true_changed, reduction="none")
     # One false mark spoils a frame, and one true mark saves it, so each frame's worst cells count.
@@ -89,7 +113,7 @@ def _pair_losses(maps: Tensor, truth: Tensor) -> dict[str, Tensor]:
         "map": 4 * error.abs().mean(),
         "density": 3 * (error.sum((1, 2)) / (weight.sum((1, 2)) + 1)).abs().mean(),
         "changed": 3 * (missed * sure).mean(),
-        "worst": 0.06 * false_mark + 0.12 * unmarked,
+        "worst": 0.08 * false_mark + 0.16 * unmarked,
         "unusable": 2 * functional.binary_cross_entropy_with_logits(unusable, true_unusable),
     }
 
