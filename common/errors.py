@@ -1,5 +1,7 @@
 """Errors that are shown to the user as they are."""
 
+import traceback
+
 
 class SmokepairError(Exception):
     """A fault that the user can act on. Its message is one sentence naming the cause."""
@@ -10,3 +12,11 @@ def explain(error: SmokepairError | OSError) -> str:
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
     return str(error)
+
+
+def as_sentence(error: Exception) -> SmokepairError:
+    """Return any error in a form to show. One that is a bug also prints its traceback."""
+    if isinstance(error, SmokepairError | OSError):
+        return error if isinstance(error, SmokepairError) else SmokepairError(explain(error))
+    traceback.print_exception(error)
+    return SmokepairError(f"Smokepair met a fault of its own ({error!r}). Please report it.")

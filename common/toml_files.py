@@ -33,15 +33,21 @@ class KeyedError(ValueError):
 Model = TypeVar("Model", bound=Strict)
 
 
-def load_toml(path: Path, model: type[Model]) -> Model:
-    """Read and check a file."""
+def load_toml(path: Path, model: type[Model], context: object = None) -> Model:
+    """Read and check a file. `context` is handed to the model's checks."""
     if path.stat().st_size > MAX_BYTES:
         raise SmokepairError(f"{path} is larger than the limit of 1 MB.")
     try:
         text = path.read_text("utf-8-sig")
-        return model.model_validate(tomllib.loads(text))
     except UnicodeDecodeError as error:
         raise SmokepairError(f"{path} is not UTF-8 text; save it as UTF-8.") from error
+    return parse_toml(text, path, model, context)
+
+
+def parse_toml(text: str, path: Path, model: type[Model], context: object = None) -> Model:
+    """Check a file's text."""
+    try:
+        return model.model_validate(tomllib.loads(text), context=context)
     except tomllib.TOMLDecodeError as error:
         hint = " Put a path with backslashes in 'single quotes'." if "\\" in text else ""
         hint = " Use straight quotes, not curly ones." if re.search("[“”‘’]", text) else hint

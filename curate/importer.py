@@ -5,10 +5,11 @@ import os
 import shutil
 import uuid
 from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import FileLock
 
 from common.errors import SmokepairError
 from common.progress import Progress, silent
@@ -93,19 +94,19 @@ def import_take(
     folder = new_take_folder()
     staging = project.root / f"{folder}.partial"
     staging.parent.mkdir(exist_ok=True)
-    with FileLock(staging.with_suffix(".lock")):
-        try:
-            staging.mkdir()
-            stored = _copy_clips(incoming, staging, folder, progress)
-            holders = [project.take_holding(clip.sha256) for clip in stored]
-            if holders[0] and all(holders) and not again:
-                raise AlreadyImportedError(
-                    f"{first} is already in the project, as {holders[0].name}; --again imports it again."
-                )
-            staging.rename(project.root / folder)
-        finally:
-            shutil.rmtree(staging, ignore_errors=True)
-    staging.with_suffix(".lock").unlink(missing_ok=True)
+    with ExitStack() as cleanup:
+        cleanup.callback(staging.with_suffix(".lock").unlink, missing_ok=True)
+        cleanup.enter_context(FileLock(staging.with_suffix(".lock")))
+        cleanup.callback(shutil.rmtree, staging, ignore_errors=True)
+        staging.mkdir()
+        stored = _copy_clips(incoming, staging, folder, progress)
+        holders = [project.take_holding(clip.sha256) for clip in stored]
+        if holders[0] and all(holders) and not again:
+            raise AlreadyImportedError(
+                f"{first} is already in the project, as {holders[0].name}; "
+                "--again imports it again."
+            )
+        staging.rename(project.root / folder)
     notes = [
         f"{path.name} is cut short: the {len(probe.table)} frames that it holds were imported."
         for view in incoming.views
@@ -129,17 +130,6 @@ def import_take(
 def new_take_folder() -> str:
     """Return a new take's folder, relative to the project."""
     return f"takes/{uuid.uuid4().hex[:12]}"
-
-
-def sweep_partial_imports(project: Project) -> None:
-    """Delete the half-made copies that a crash left."""
-    for staging in project.root.glob("takes/*.partial"):
-        try:
-            with FileLock(staging.with_suffix(".lock"), timeout=0):
-                shutil.rmtree(staging, ignore_errors=True)
-        except Timeout:
-            continue
-        staging.with_suffix(".lock").unlink(missing_ok=True)
 
 
 def _copy_clips(

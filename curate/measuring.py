@@ -4,13 +4,13 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
+from common.errors import SmokepairError
 from common.progress import Progress
 from curate.index.decisions import Decisions
+from curate.index.frames import list_frames
 from curate.index.project import Project
 from curate.index.records import Measurement, Origin, Status, Take
 from curate.index.schema import scenes, takes
-from curate.index.frames import list_frames
-from common.errors import SmokepairError
 from curate.pictures import TakePictures
 from curate.selection.findings import find_drift
 from curate.selection.settings import Settings
@@ -74,7 +74,7 @@ def _measure(
         frame = lender.frame(decisions.reference.ordinal)
         chosen = Chosen(decisions.reference, Sight(tuple(map(look_at, frame.eyes)), frame.fault))
     with closing(Source(pictures.footage, project.cache, progress, pictures.remember)) as source:
-        previous = None if earlier or chosen else previous_reference(project, take)
+        previous = None if earlier or chosen else previous_reference(project, take.scene, take.id)
         survey = Survey(take.id, source, settings, decisions.ignored, chosen, previous)
         if earlier:
             survey.resume(earlier, take.survey)
@@ -89,9 +89,9 @@ def _measure(
     )
 
 
-def previous_reference(project: Project, take: Take) -> Look | None:
+def previous_reference(project: Project, scene: str, before_id: int = 2**62) -> Look | None:
     """Return the latest reference of the scene's earlier takes, to notice smoke left from them."""
-    earlier = project.takes(scenes.c.name == take.scene, takes.c.id < take.id, ~takes.c.set_aside)
+    earlier = project.takes(scenes.c.name == scene, takes.c.id < before_id, ~takes.c.set_aside)
     for other in reversed(earlier[-3:]):
         for row in reversed(list_frames(project, other.id)):
             if row.status == Status.REFERENCE:

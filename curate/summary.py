@@ -39,7 +39,9 @@ def describe(take: Take, rows: Sequence[FrameRow]) -> list[str]:
     lines = [f"{head}."]
     if references := [str(row.ordinal) for row in rows if row.status == Status.REFERENCE]:
         several = "s, one for each still stretch: frames" if len(references) > 1 else ": frame"
-        lines.append(f"Reference{several} {', '.join(references)}.")
+        lines.append(
+            f"Reference{several} {', '.join(references[:8])}{', …' * (len(references) > 8)}."
+        )
     if reasons:
         lines.append(
             f"Dropped: {', '.join(f'{n} {reason}' for reason, n in reasons.most_common())}."

@@ -89,7 +89,7 @@ class Footage:
         return len(self.times)
 
     def read(self, ordinals: Iterable[int], width: int = 0) -> Iterator[Frame]:
-        """Yield these frames in rising order. With `width`, thin them to about that many columns."""
+        """Yield these frames in rising order. With `width`, thin them to about that width."""
         wanted = np.array(sorted(set(ordinals)), np.intp)
         picks = [wanted, *(match[wanted] for match in self._matches)]
         width = 0 if self._layout is Layout.INTERLEAVED else width

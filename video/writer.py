@@ -9,6 +9,7 @@ import os
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
+from typing import Any
 
 import av
 from av.video.reformatter import VideoReformatter
@@ -73,9 +74,10 @@ class ClipWriter:
         self._out = _HashedFile(path)
         self._container = av.open(
             self._out, "w", "nut", container_options={"flush_packets": "1"}, buffer_size=1 << 20
-        )  # type: ignore[call-overload]
+        )
         self._converter = VideoReformatter()
         self._last_dts = -1
+        self._stream: Any
         if isinstance(first.data, av.VideoFrame):
             self._stream = self._lossless_stream(first.data)
         elif isinstance(source, Encoding):

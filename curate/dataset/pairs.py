@@ -23,13 +23,22 @@ class Selection:
         return sum(len(rows) for _, rows in self.takes)
 
 
+def exportable(takes: list[Take]) -> list[Take]:
+    """Return those of a project's takes that go into an export."""
+    any_real = any(not take.simulated for take in takes)
+    return [
+        take
+        for take in takes
+        if not (take.recording or take.set_aside or (take.simulated and any_real))
+    ]
+
+
 def select_pairs(project: Project, progress: Progress = silent) -> Selection:
     """Return the pairs to export. Takes whose verdicts are out of date are curated first."""
     every = project.takes()
     finished = [take for take in every if not take.recording]
     active = [take for take in finished if not take.set_aside]
-    real = [take for take in active if not take.simulated]
-    wanted = real if any(not take.simulated for take in every) else active
+    wanted = exportable(every)
     left_out = {
         "unfinished (`smokepair curate` finishes what a crash left open)": len(every)
         - len(finished),

@@ -1,5 +1,6 @@
 """Storing and listing measured frames."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -7,7 +8,7 @@ import sqlalchemy as sa
 from sqlalchemy.dialects.sqlite import insert
 
 from curate.index.project import Project
-from curate.index.records import FrameId, FrameRow, Measurement, Origin, Verdict
+from curate.index.records import FrameId, FrameRow, Measurement, Origin, Status, Verdict
 from curate.index.schema import frames, thumbnails, verdicts
 
 
@@ -20,6 +21,16 @@ def list_frames(project: Project, take_id: int | None = None) -> list[FrameRow]:
     with project.index.read() as connection:
         rows = connection.execute(query.order_by(frames.c.take_id, frames.c.ordinal))
         return [FrameRow(*row) for row in rows]
+
+
+def kept_densities(project: Project) -> dict[int, list[float]]:
+    """Return the densities of each take's pairs, by the take's id."""
+    query = sa.select(frames.c.take_id, frames.c.density).join_from(verdicts, frames)
+    found = defaultdict(list)
+    with project.index.read() as connection:
+        for take_id, density in connection.execute(query.where(verdicts.c.status == Status.KEPT)):
+            found[take_id].append(density)
+    return found
 
 
 def load_thumbnails(project: Project, take_id: int) -> dict[int, bytes]:

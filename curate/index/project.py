@@ -1,5 +1,6 @@
 """A project: its folder, its settings and its takes."""
 
+import shutil
 from collections.abc import Sequence
 from dataclasses import asdict
 from datetime import UTC, datetime
@@ -12,7 +13,7 @@ from sqlalchemy.dialects.sqlite import insert
 from common.errors import SmokepairError
 from curate.index.database import Database
 from curate.index.records import Event, StoredClip, Take
-from curate.index.schema import clips, events, scenes, settings, takes
+from curate.index.schema import clips, decisions, events, frames, scenes, settings, takes
 
 INDEX_NAME = "index.sqlite"
 MAX_NAME_LENGTH = 200
@@ -122,11 +123,40 @@ class Project:
             _insert_all(connection, events, take_id, journal)
         return self.take(take_id)
 
-    def forget_take(self, take_id: int) -> None:
-        """Remove a take from the index, and any scene that is left empty."""
+    def move_take(self, take_id: int, scene: str) -> None:
+        """Put a take in another scene, which is made if it is new."""
         with self.index.write() as connection:
-            connection.execute(takes.delete().where(takes.c.id == take_id))
-            connection.execute(scenes.delete().where(~scenes.c.id.in_(sa.select(takes.c.scene_id))))
+            moved = {"scene_id": _scene_id(connection, scene)}
+            connection.execute(takes.update().where(takes.c.id == take_id), moved)
+
+    def delete_take(self, take: Take) -> None:
+        """Delete a take and its files, unless another take is paired with a frame of it."""
+        with self.index.write() as connection:
+            borrowers = sa.select(frames.c.take_id).where(frames.c.reference_take_id == take.id)
+            others = sa.select(takes.c.name).where(takes.c.id.in_(borrowers), takes.c.id != take.id)
+            if borrower := connection.scalar(others):
+                raise SmokepairError(
+                    f"{borrower} uses a frame of {take.name} as its reference; "
+                    "give it another first."
+                )
+            # Undoing or redoing must never bring back a reference that is gone.
+            lent = decisions.c.kind == "reference", decisions.c.value[0].as_integer() == take.id
+            connection.execute(decisions.delete().where(*lent))
+            connection.execute(frames.delete().where(frames.c.take_id == take.id))
+            connection.execute(takes.delete().where(takes.c.id == take.id))
+        shutil.rmtree(self.root / "takes" / Path(take.folder).name, ignore_errors=True)
+
+    def scenes(self) -> dict[str, dict[str, str]]:
+        """Return each scene's attributes, by its name."""
+        query = sa.select(scenes.c.name, scenes.c.attributes).order_by(scenes.c.id)
+        with self.index.read() as connection:
+            return dict(connection.execute(query).all())
+
+    def describe_scene(self, name: str, attributes: dict[str, str]) -> None:
+        """Set a scene's attributes, and make the scene if it is new."""
+        with self.index.write() as connection:
+            mine = scenes.c.id == _scene_id(connection, name)
+            connection.execute(scenes.update().where(mine), {"attributes": attributes})
 
     def clips(self, take_id: int) -> list[StoredClip]:
         """Return a take's clips, by view and then in order."""

@@ -6,6 +6,7 @@ from curate.selection.settings import Settings
 SPOILT = (Reason.MOVED, Reason.CHANGED, Reason.LIGHTING)
 
 _MOST_CONTRAST = 1.15
+_LEAST_AIRLIGHT = -0.06
 _MOSTLY = 0.3
 
 
@@ -36,6 +37,9 @@ def failure(frame: Measurement, settings: Settings) -> Verdict | None:
     if frame.contrast > _MOST_CONTRAST:
         gain = frame.contrast - 1
         return dropped(Reason.LIGHTING, f"it has {gain:.0%} more contrast than its reference")
+    if frame.airlight < _LEAST_AIRLIGHT:
+        detail = f"it is {-frame.airlight:.0%} darker than any smoke could make it"
+        return dropped(Reason.LIGHTING, detail)
     return None
 
 

@@ -47,6 +47,8 @@ def _may_hide(frame: Measurement, changed: Measurement) -> bool:
     if _density(frame) < max(_HIDING, _density(changed) - 0.03):
         return False
     fading = (1 - _density(frame)) / max(1 - _density(changed), 0.01)
+    if changed.changed_share > 0.01 and fading > 0.85:
+        return False  # It was plain to see through just as much smoke.
     return frame.residual[changed.spot] + 1 > 0.6 * fading * changed.residual[changed.spot]
 
 
@@ -85,13 +87,22 @@ def doubt_false_smoke(frames: Sequence[Measurement], verdicts: Verdicts) -> None
         disturbed = any(_reason(verdicts[index]) in SPOILT for index in spell)
         fleeting = len(passing) == len(spell) == 1 and 0 < spell[0] < len(frames) - 1
         even = np.frombuffer(densest.transmission, np.uint8).std() / 255 < 0.02 + 0.05 * density
+        shadowy = density < 0.06 and densest.airlight < 0.7 * density + 0.04
         provoked = _reason(verdicts[spell[0]]) in SPOILT
         if is_plain_dimming(density, densest.airlight) and (even or provoked) and density > 0.04:
             verdict = dropped(Reason.LIGHTING, f"the picture dims by {density:.0%} with no veil")
-        elif density < _FAINT and (disturbed or fleeting):
+        elif density < _FAINT and (disturbed or fleeting) and (shadowy or len(passing) < 4):
             detail = f"density only reaches {density:.2f}, which a shadow or a reflection can cause"
             verdict = dropped(Reason.UNVERIFIED, detail)
+        elif densest.airlight > 0.3 * density:
+            # This smoke is bright, so a frame that is merely dimmer is not its work.
+            passing = [at for at in passing if _is_merely_dimmer(frames[at])]
+            verdict = dropped(Reason.LIGHTING, "the picture dims with no veil")
         else:
             continue
         for index in passing:
             verdicts[index] = verdict
+
+
+def _is_merely_dimmer(frame: Measurement) -> bool:
+    return _density(frame) > 0.08 and is_plain_dimming(_density(frame), frame.airlight)

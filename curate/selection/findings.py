@@ -14,7 +14,12 @@ def find_drift(frames: Sequence[Measurement], settings: Settings) -> str | None:
     """Say so if the scene cleared after the smoke but no longer matches its reference."""
     measured = [frame for frame in frames if frame.reference and frame.density is not None]
     densities = [frame.density or 0 for frame in measured]
-    if not measured or max(densities) < 2 * _THIN or densities[-1] > _THIN:
+    if (
+        not measured
+        or max(densities) < 2 * _THIN
+        or densities[-1] > _THIN
+        or measured[-1].light_change > settings.light_change
+    ):
         return None
     top, last = densities.index(max(densities)), measured[-1]
     before = [frame for frame in measured[:top] if not failure(frame, settings)]

@@ -22,6 +22,7 @@ _ZONES = 1 + _COLUMNS * _ROWS
 _SCAN_SPACING_S = 0.08
 _ADJACENT_S = 0.26  # Frames further apart than this can differ by a sudden puff of smoke.
 _LEAST_STEP = 0.05
+_LEAST_LEVELS = 3
 _NIGHT_MODE = 0.69  # Losing or gaining colour counts as a doubling of the light.
 _TOLERANCE = np.array([0.03] + [0.07] * (_ZONES - 1))[:, None]
 
@@ -62,7 +63,13 @@ def _typical(pixels: Field, valid: Field) -> Field:
 
 def _texture(glance: Field) -> Field:
     grey = glance.mean(2)
-    return cv2.blur(np.abs(grey - cv2.blur(grey, (3, 3))), (3, 3))[..., None] + 0.05
+    return np.asarray(cv2.blur(np.abs(grey - cv2.blur(grey, (3, 3))), (3, 3))[..., None] + 0.05)
+
+
+def _colourfulness(glance: Field) -> float:
+    """Return how much colour varies over the picture, whatever a few objects do."""
+    low, high = np.quantile(np.diff(glance, axis=2), [0.12, 0.88], axis=(0, 1))
+    return float((high - low).max() / 2)
 
 
 def _compare(before: Field, after: Field) -> _Shift:
@@ -71,15 +78,15 @@ def _compare(before: Field, after: Field) -> _Shift:
     ratio = np.log((after + 1) / (before + 1))
     gain = _typical(ratio, valid)
     textures = _texture(before), _texture(after)
-    unclipped = cv2.erode(valid.all(2).astype(np.uint8), np.ones((3, 3), np.uint8))[..., None] > 0
+    unclipped = (
+        cv2.erode(np.asarray(valid.all(2), np.uint8), np.ones((3, 3), np.uint8))[..., None] > 0
+    )
     strength = textures[0] + textures[1]
     contrast = _typical(np.log(textures[1] / textures[0]), unclipped & (strength > 0.6))
     rough = _typical(_texture(ratio) - 0.05, unclipped)
-    colours = [
-        float(np.median(np.ptp(glance, axis=2)[valid.any(2) | ~valid.any()]))
-        for glance in (before, after)
-    ]
-    flipped = min(colours) < 1 and max(colours) > 4 and abs(contrast[0, 0]) < 1
+    colours = [_colourfulness(glance) for glance in (before, after)]
+    faded = min(colours) < 0.45 * max(colours) * math.exp(-abs(contrast[0, 0]))
+    flipped = faded and max(colours) > 1.5
     night = math.copysign(1, colours[0] - colours[1]) if flipped else 0.0
     smooth = rough < 0.15 * np.abs(gain).max(1, keepdims=True)
     return _Shift(gain, contrast, _typical(before, valid) + 1, smooth, night)
@@ -112,8 +119,8 @@ class Lighting:
             done = any(low <= first and last <= high for low, high in self._scanned)
             if not done and _is_suspect(self._shifts[first, last], smoke):
                 spans.append((spans.pop()[0] if spans and spans[-1][1] == first else first, last))
-        for done, span in enumerate(spans):
-            self._source.progress("Checking the light", done, len(spans))
+        for index, span in enumerate(spans):
+            self._source.progress("Checking the light", index, len(spans))
             self._scan(*span)
         self._states = self._accumulate()
 
@@ -197,11 +204,19 @@ def _sudden(series: Field, reach: int) -> Field:
     return np.asarray(series - np.median(windows, -1))
 
 
+def _is_smoke(gain: Field, contrast: Field, level: Field) -> Field:
+    """Whether, in each zone, some smoke that is not black could cause a shift."""
+    airlight = _airlight(gain, contrast)
+    lit = (airlight.mean(1) > 0.3) & (airlight.min(1) > 0.1)
+    return np.asarray(lit & ((airlight * level).max(1) < 270))
+
+
 def _find_steps(shifts: list[tuple[int, int, _Shift]], adjacent: bool) -> list[Sequence[Any]]:
     reach = 6 if adjacent else 2
     raw = np.array([shift.gain for _, _, shift in shifts])
     gains = _sudden(raw, reach)
-    contrasts = _sudden(np.array([shift.contrast for _, _, shift in shifts]), reach)
+    raw_contrasts = np.array([shift.contrast for _, _, shift in shifts])
+    contrasts = _sudden(raw_contrasts, reach)
     astir = np.minimum(np.abs(gains), np.abs(raw))[:, 0].max(1) > 0.02
     steps: list[Sequence[Any]] = []
     end = 0
@@ -218,15 +233,14 @@ def _find_steps(shifts: list[tuple[int, int, _Shift]], adjacent: bool) -> list[S
             end += 1
         shift = shifts[start][2]
         gain, contrast = gains[start:end].sum(0), contrasts[start:end].sum(0)
-        airlight = _airlight(gain, contrast)
-        smoke = (
-            (airlight.mean(1) > 0.3)
-            & ((airlight * shift.level).max(1) < 270)
-            & (airlight.min(1) > 0.1)
-        )
+        # In a dark colour, a ratio can be large though compression explains it.
+        gain = gain * (np.abs(gain) * shift.level > _LEAST_LEVELS)
+        smoke = _is_smoke(gain, contrast, shift.level)
+        smoke |= _is_smoke(raw[start:end].sum(0), raw_contrasts[start:end].sum(0), shift.level)
         stepped = (np.abs(gain).max(1) > _LEAST_STEP) & ~smoke
         nearby = np.abs(gains[max(0, start - 1) : end + 1]).sum(0).max(1)
         lamp = stepped & shift.smooth[:, 0] & (nearby < 1.3 * np.abs(gain).max(1))
+        lamp &= np.abs(gain.mean(1)) > 1.5 * _LEAST_STEP
         night = sum(one.night for _, _, one in shifts[start:end])
         if night or (stepped[0] and astir[start]) or (adjacent and lamp[1:].sum() > 1):
             size = np.vstack([gain, np.full(3, night * _NIGHT_MODE)])

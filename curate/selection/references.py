@@ -19,6 +19,7 @@ from video.footage import nearest
 SMOKY_ALONE = 0.35
 """A frame that reads denser than this without a reference is not taken for one."""
 
+_LEFTOVER = 0.04
 _STEADY_S = 0.3
 _NEAR_CRISPEST = 0.04
 _MOST_TRIED = 30
@@ -48,6 +49,22 @@ class _Calm(IntEnum):
     STILL = 2
 
 
+def leftovers(look: Look, previous: Meter) -> float:
+    """Return the density left since an earlier take of the same view, or 0 if there is none."""
+    if previous.reference.size != look.size:
+        return 0.0
+    reading = previous.read([look])[0]
+    same_view = reading.doubt_px < 1 and reading.changed_share < 0.1
+    veiled = not is_plain_dimming(reading.density, reading.airlight)
+    return reading.density if same_view and veiled and reading.density > _LEFTOVER else 0.0
+
+
+def near_crispest(scores: dict[int, float]) -> list[int]:
+    """Return, in order of time, the frames that are about as crisp as any."""
+    least = max(scores.values(), default=0) - _NEAR_CRISPEST
+    return sorted(at for at, score in scores.items() if score > least)
+
+
 class ReferenceFinder:
     """Finds the references of one take, a stretch at a time."""
 
@@ -64,8 +81,10 @@ class ReferenceFinder:
         self._source, self._lighting, self._settings = source, lighting, settings
         self._meter = lru_cache(4)(lambda at: Meter(source.look(at), ignored))
         self._textures: dict[int, Field | None] = {}
+        self._settled: dict[int, bool] = {}
         self._calms: dict[int, _Calm] = {}
         self._readings = lru_cache(128)(self._read)
+        self._has_leftovers = cache(self._compare_with_previous)
         self._alone = cache(lambda at: lone_density(source.look(at)))
         self.lack = Lack.BLANK
         """Why the last search found nothing."""
@@ -91,38 +110,59 @@ class ReferenceFinder:
         """Return a clean frame of `pool`, which must be no smokier than the `known` references."""
         scores = self.by_crispness(pool)
         ranked = list(scores)
-        near = sorted(at for at in ranked if scores[at] > scores[ranked[0]] - _NEAR_CRISPEST)
+        near = near_crispest(scores)
         rivals = {*ranked[:2], *near[:: max(1, len(near) // 2)], *near[-1:]}
         spread = near[:8] + near[8 :: 1 + len(near) // _MOST_TRIED]
         self.lack = Lack.RESTLESS if ranked else Lack.BLANK
-        fallback, patience = None, 4
-        for at in spread + ranked[len(near) : len(near) + 6]:
-            if fallback is not None and not (patience := patience - 1):
-                break
-            if any(self._is_veiled(at, other, 0.03) for other in known[-2:]) or not self._calm(at):
-                continue
-            if self._alone(at) > self._most_alone(known):
-                self.lack = Lack.SMOKY
-            elif self._has_leftovers(at):
+
+        def is_clean(at: int) -> bool:
+            if any(self._is_smokier(at, other) for other in known) or not self._calm(at):
+                return False
+            if self._has_leftovers(at):
                 self.lack = Lack.LEFTOVER
-            elif not any(self._is_outshone(at, rival) for rival in sorted(rivals - {at})):
-                if self._calm(at) is _Calm.STILL:
-                    return at
-                fallback = at if fallback is None else fallback
-        return fallback
+                return False
+            if self._alone(at) > self._most_alone(known):
+                self.lack = Lack.SMOKY if self.lack is Lack.RESTLESS else self.lack
+                return False
+            crisper = [one for one in sorted(rivals - {at}) if scores[one] > scores[at] - 0.02]
+            return not any(self._is_outshone(at, rival, pool) for rival in crisper)
+
+        best = next((at for at in spread + ranked[len(near) :][:6] if is_clean(at)), None)
+        if best is None or self._is_settled(best, pool):
+            return best
+        # An exposure that is still settling can be crisper than the one that it settles to.
+        later = [at for at in pool if at > best and at in scores][:_MOST_TRIED]
+        for at in later:
+            reading = self._readings(at, best)
+            if not reading or not is_plain_dimming(reading.density, abs(reading.airlight)):
+                break
+            if self._is_settled(at, pool) and is_clean(at):
+                return at
+        return best
+
+    def _is_settled(self, at: int, pool: Sequence[int]) -> bool:
+        """Whether a frame is still, and the exposure stays as it is until the next sample."""
+        if at not in self._settled:
+            following = next((one for one in pool if one > at), None)
+            reading = None if following is None else self._readings(following, at)
+            if reading is None:
+                return self._calm(at) is _Calm.STILL
+            drifts = abs(1 - reading.contrast) > 0.025 and abs(reading.airlight) < 0.015
+            self._settled[at] = self._calm(at) is _Calm.STILL and not drifts
+        return self._settled[at]
+
+    def _is_smokier(self, at: int, reference: int) -> bool:
+        reading = self._readings(at, reference)
+        relit = self._lighting.change(at, reference) > self._settings.light_change
+        plume = reading and not relit and reading.peak > 2 * self._settings.plume_above
+        return bool(plume) or self._is_veiled(at, reference, 0.03)
 
     def _most_alone(self, known: Sequence[int]) -> float:
         alone = [self._alone(at) + 0.15 for at in known[:1]]
         return min([SMOKY_ALONE, *alone])
 
-    def _has_leftovers(self, at: int) -> bool:
-        look = self._source.look(at)
-        if not self._previous or self._previous.reference.size != look.size:
-            return False
-        reading = self._previous.read([look])[0]
-        same_view = reading.doubt_px < 1 and reading.changed_share < 0.1
-        veiled = not is_plain_dimming(reading.density, reading.airlight)
-        return same_view and veiled and reading.density > self._settings.clear_below
+    def _compare_with_previous(self, at: int) -> bool:
+        return bool(self._previous and leftovers(self._source.look(at), self._previous))
 
     def _read(self, at: int, against: int) -> Reading | None:
         """Return one frame's reading against another, if they show much the same view."""
@@ -166,32 +206,36 @@ class ReferenceFinder:
             _Calm.NEARLY if arriving or (drift < 0.06 and reading.peak < 0.13) else _Calm.RESTLESS
         )
 
-    def _is_outshone(self, at: int, rival: int) -> bool:
-        """Whether another frame shows this one to hold smoke."""
+    def _is_outshone(self, at: int, rival: int, pool: Sequence[int]) -> bool:
+        """Whether a frame that is about as crisp, or crisper, shows this one to hold smoke."""
         reading = self._readings(at, rival)
         if reading is None:
             return False
-        if is_plain_dimming(reading.density, reading.airlight) and self._calm(rival) < self._calm(
-            at
-        ):
+        dimmed = is_plain_dimming(reading.density, reading.airlight)
+        if dimmed and self._is_settled(at, pool) and not self._is_settled(rival, pool):
             return False  # The rival is overexposed while the camera settles.
-        alike = reading.changed_share <= self._settings.changed_share
-        return self._is_veiled(at, rival, 0.015 if alike else 0.04)
+        if reading.changed_share > self._settings.changed_share:
+            return self._is_veiled(at, rival, 0.04)
+        if reading.peak > 0.1 and (back := self._readings(rival, at)):
+            # A plume in either frame shows both ways, but more strongly in the one that holds it.
+            if reading.peak > back.peak + 0.05:
+                return True
+            if back.peak > reading.peak and back.density > reading.density:
+                return False
+        return self._is_veiled(at, rival, 0.02)
 
     def _is_veiled(self, at: int, other: int, tolerance: float) -> bool:
         reading = self._readings(at, other)
         if reading is None:
             return False
-        if (
-            abs(1 - reading.contrast) < tolerance
-            and abs(reading.airlight) < 0.03
-            and reading.peak < 0.1
-        ):
+        if abs(1 - reading.contrast) < tolerance and abs(reading.airlight) < 2 * tolerance:
             return False
-        if self._lighting.change(at, other) > self._settings.light_change:
-            gain = self._lighting.gain(at) / self._lighting.gain(other)
-            return reading.contrast / gain < 0.93 and reading.airlight > 0.03 * gain
-        back = self._readings(other, at)
-        if back is None:
-            return reading.density > tolerance
-        return reading.density - back.density > tolerance or reading.peak - back.peak > 0.1
+        if reading.airlight < -0.01:
+            return False  # No smoke darkens a picture by more than it hides.
+        change = self._lighting.change(at, other)
+        if change <= self._settings.light_change:
+            return 1 - reading.contrast > tolerance or reading.airlight > 0.2
+        gain = self._lighting.gain(at) / self._lighting.gain(other)
+        # After a change of lamp or to night mode, only a bright veil is telling.
+        even = change < abs(gain - 1) + 0.1 or change < abs(1 / gain - 1) + 0.1
+        return reading.contrast / gain < 0.95 and (even or reading.airlight > 0.1 * gain)

@@ -73,7 +73,8 @@ def _thin_out(
 ) -> dict[int, Verdict]:
     verdicts: dict[int, Verdict] = {}
     last: Measurement | None = None
-    bands, central = {None}, {None}
+    bands: set[int | None] = {None}
+    central = set(bands)
     for frame in frames:
         verdict = checked[frame.ordinal]
         if verdict is None:

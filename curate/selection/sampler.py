@@ -65,20 +65,20 @@ def probes(
                 share = (band_centre(band) - start) / (end - start)
                 wanted.add(_between(one, other, 0.5 if bisect else share))
                 break
-    top = max(frame.density or 0 for frame in frames if frame.ordinal in sound) if sound else 1
-    summit &= band_of(top + BAND_WIDTH) is not None
-    for one, other in gaps:
-        if not {one.ordinal, other.ordinal} <= sound or one.reference != other.reference:
-            continue
-        change = map_change(one, other)
-        apart_s = other.time_s - one.time_s
-        reshaped = (
-            np.abs(change - change.mean()).mean() > _FAST_SHAPE and apart_s > _CLOSEST_SHAPE_S
-        )
-        if reshaped or (
-            summit and top in (one.density, other.density) and abs(change.mean()) > 0.03
-        ):
+    calm = [
+        (one, other, map_change(one, other))
+        for one, other in gaps
+        if {one.ordinal, other.ordinal} <= sound and one.reference == other.reference
+    ]
+    for one, other, change in calm:
+        reshaped = np.abs(change - change.mean()).mean() > _FAST_SHAPE
+        if reshaped and other.time_s - one.time_s > _CLOSEST_SHAPE_S:
             wanted.add(_between(one, other, 0.5))
+    top = max((frame.density or 0 for frame in frames if frame.ordinal in sound), default=1)
+    flanks = [gap for gap in calm if top in (gap[0].density, gap[1].density)]
+    steep = any(abs(change.mean()) > 0.03 for _, _, change in flanks)
+    if summit and steep and band_of(top + BAND_WIDTH) is not None:
+        wanted |= {_between(one, other, 0.5) for one, other, _ in flanks}
     return wanted
 
 

@@ -16,7 +16,7 @@ from common.arrays import Field
 from curate.index.records import MAP_SIZE, FrameId, Measurement, Origin, Reason
 from curate.selection.checks import SPOILT, failure, is_clear, is_plain_dimming
 from curate.selection.lighting import Lighting
-from curate.selection.references import Lack, ReferenceFinder
+from curate.selection.references import Lack, ReferenceFinder, near_crispest
 from curate.selection.rules import select
 from curate.selection.sampler import interval_samples, probes
 from curate.selection.settings import Settings
@@ -154,7 +154,8 @@ class Survey:
             )
         if first is None:
             self.lack = self._finder.lack
-            for at in list(self._finder.by_crispness(sound))[:1]:
+            # Densities are still worth showing, against the first of the clearest frames.
+            for at in near_crispest(self._finder.by_crispness(sound))[:1]:
                 self._stand_in = FrameId(self._take_id, at)
             return
         found, explained = [first], set[int]()
@@ -162,9 +163,10 @@ class Survey:
         while runs:
             run = runs.pop(0)
             pool = [at for at in run if at not in explained]
-            if pool and (at := self._finder.find(pool, [first, *found[1:][-1:]])) is not None:
-                found.append(at)
-                runs += self._claim(at, run, explained)
+            fresh = self._finder.find(pool, [first, *found[1:][-1:]]) if pool else None
+            if fresh is not None:
+                found.append(fresh)
+                runs += self._claim(fresh, run, explained)
 
     def _claim(self, at: int, run: list[int], explained: set[int]) -> list[list[int]]:
         """Anchor the frames of a run that match a new reference, and return the runs between."""
@@ -189,9 +191,8 @@ class Survey:
         if at in self._anchors:
             return [self._anchors[at]]
         index = bisect(anchors, at)
-        return list(
-            dict.fromkeys(self._anchors[one] for one in anchors[max(0, index - 1) : index + 1])
-        )
+        bounds = [self._anchors[one] for one in anchors[max(0, index - 1) : index + 1]]
+        return list(dict.fromkeys(bounds))
 
     def _place(self, ordinals: Iterable[int], origin: Origin) -> None:
         anchors = sorted(self._anchors)
@@ -202,6 +203,7 @@ class Survey:
             if references:
                 tries = [self._measure(run, reference) for reference in references]
                 placed = [self._likeliest(options) for options in zip(*tries, strict=True)]
+                placed = self._try_earlier(placed, references, anchors)
             elif self._stand_in:
                 placed = [
                     replace(one, reference=None) for one in self._measure(run, self._stand_in)
@@ -209,6 +211,18 @@ class Survey:
             else:
                 placed = [self._unmeasured(at) for at in run]
             self._frames |= {frame.ordinal: replace(frame, origin=origin) for frame in placed}
+
+    def _try_earlier(
+        self, placed: list[Measurement], tried: list[FrameId], anchors: list[int]
+    ) -> list[Measurement]:
+        """Give spoilt frames the stretch before the last, in case its change has been undone."""
+        past = [self._anchors[at] for at in reversed(anchors) if at < placed[0].ordinal]
+        earlier = next((reference for reference in past if reference not in tried), None)
+        verdicts = {frame.ordinal: failure(frame, self._settings) for frame in placed}
+        spoilt = [at for at, verdict in verdicts.items() if verdict and verdict.reason in SPOILT]
+        again = self._measure(spoilt, earlier) if earlier else []
+        better = {frame.ordinal: frame for frame in again if not failure(frame, self._settings)}
+        return [better.get(frame.ordinal, frame) for frame in placed]
 
     def _likeliest(self, options: Sequence[Measurement]) -> Measurement:
         passing = [frame for frame in options if not failure(frame, self._settings)]
