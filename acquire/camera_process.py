@@ -10,7 +10,7 @@ import signal
 import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from multiprocessing.connection import Connection
 from pathlib import Path
 
@@ -34,7 +34,7 @@ class _Feed:
         self,
         view: int,
         camera: StreamCamera,
-        folder: Path,
+        folder: Path | None,
         config: CameraConfig,
         tell: Callable[[News], None],
     ) -> None:
@@ -113,7 +113,7 @@ class _Feed:
                     writer.sync()
 
 
-def record(config: CameraConfig, folder: Path, parent: Connection) -> None:
+def record(config: CameraConfig, folder: Path | None, parent: Connection) -> None:
     """Record until the parent says stop or dies."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent handles Ctrl+C, and then says stop.
     outbox: queue.SimpleQueue[News | None] = queue.SimpleQueue()
@@ -144,7 +144,7 @@ def record(config: CameraConfig, folder: Path, parent: Connection) -> None:
     together = threading.Barrier(len(config.feeds))
     sender = threading.Thread(target=send, daemon=True)
     sender.start()
-    with FileLock(folder / RECORDER_LOCK):
+    with FileLock(folder / RECORDER_LOCK) if folder else nullcontext():
         for view in range(len(config.feeds)):
             threading.Thread(target=open_camera, args=(view,), daemon=True).start()
         with suppress(EOFError, OSError):

@@ -2,11 +2,9 @@
 
 import math
 import shutil
-import zlib
 from collections.abc import Callable
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from filelock import FileLock
@@ -14,7 +12,7 @@ from filelock import FileLock
 from acquire.finishing import TAKE_LOCK, finish_take
 from acquire.live import LiveCuration
 from acquire.operator import Controls, Status
-from acquire.protocol import Protocol, check_against
+from acquire.protocol import Protocol
 from acquire.recorders import InlineRecorder, ProcessRecorder, Recorder
 from acquire.recording import Recording
 from acquire.runner import run_steps
@@ -26,8 +24,7 @@ from curate.importer import new_take_folder
 from curate.index.project import Project, clean_name
 from curate.index.records import Take
 from curate.review import Review
-from hardware.cameras.controls import lock_controls
-from hardware.cameras.stream import is_device
+from hardware.cameras.controls import lock_cameras, unlocked
 from hardware.clock import Clock, SimulatedClock, WallClock
 from hardware.rig import SIMULATED, Rig
 from hardware.simulated.devices import SimulatedCamera
@@ -60,7 +57,6 @@ def capture(
     simulated rig runs at most `speed` times as fast as real time.
     """
     scene, controls = clean_name(scene), controls or Controls()
-    check_against(protocol, rig)
     if rig.fires and not may_fire:
         raise SmokepairError("This rig has real outputs, which fire only after an explicit yes.")
     if shutil.disk_usage(project.root).free < 2 * RESERVE_BYTES:
@@ -75,7 +71,9 @@ def capture(
         stack.callback(board.switch_off)
         watch(Status("Loading the meter"))
         device = engine().device
-        locks = _lock_cameras(rig, board)
+        locks = lock_cameras(rig.camera)
+        if loose := unlocked(locks):
+            board.warnings.append(f"The camera would not lock its {loose}.")
         settings = {
             "rig": rig.redacted(),
             "protocol": protocol.model_dump(mode="json", exclude_unset=True),
@@ -99,14 +97,6 @@ def capture(
         return _Capture(project, take, rig, clock, board, controls, watch).run(protocol, stack)
 
 
-def _lock_cameras(rig: Rig, board: Switchboard) -> list[dict[str, Any]]:
-    devices = [name for name, _ in rig.camera.feeds if name != SIMULATED and is_device(name)]
-    locks = [lock_controls(name) for name in devices if rig.camera.lock]
-    if loose := sorted({name for lock in locks for name in lock if not lock[name]["locked"]}):
-        board.warnings.append(f"The camera would not lock its {', '.join(loose)}.")
-    return locks
-
-
 class _Capture:
     def __init__(
         self,
@@ -122,8 +112,9 @@ class _Capture:
         self._board, self._watch = board, watch
         self._recording = Recording(rig.camera, clock.now())
         self._journal = Journal(project, take, self._recording)
-        seed = zlib.crc32(take.scene.encode()) if rig.camera.seed is None else rig.camera.seed
-        self._camera = SimulatedCamera(rig.camera, seed, clock, take.id) if take.simulated else None
+        self._camera = (
+            SimulatedCamera(rig.camera, take.scene, clock, take.id) if take.simulated else None
+        )
         feel = self._camera.feel if self._camera else lambda levels, time_s: None
         self._session = Session(
             project,

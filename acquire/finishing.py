@@ -1,7 +1,6 @@
 """Closing a recorded take, at its end or after a crash."""
 
 import hashlib
-import shutil
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -38,8 +37,7 @@ def finish_take(
             found.append((path, *(closed.get(path) or _read_back(path))))
     views = [clip_place(path)[0] for path, _, _ in found]
     if len(set(views)) < 1 + (take.layout == "separate"):
-        project.forget_take(take.id)
-        shutil.rmtree(folder, ignore_errors=True)
+        project.delete_take(take)
         return None
     origin_s = clip_place(found[0][0])[1]
     stored = [
@@ -63,7 +61,7 @@ def _read_back(path: Path) -> tuple[FrameTable, str]:
 
 
 def recover_take(project: Project, take: Take) -> Take | None:
-    """Finish a take that a crash left open. One that is still being recorded comes back as it is."""
+    """Finish a take that a crash left open. One still being recorded comes back as it is."""
     folder = project.root / take.folder
     try:
         with (

@@ -83,7 +83,10 @@ class LiveCuration:
         self.settings = load_settings(project)
         self._source = Source(recording.footage(), project.cache)
         self._survey = Survey(
-            take.id, self._source, self.settings, previous=previous_reference(project, take)
+            take.id,
+            self._source,
+            self.settings,
+            previous=previous_reference(project, take.scene, take.id),
         )
         self._densities: _Job[Density | None] = _Job(_DENSITY_EVERY_S, threaded)
         self._surveys: _Job[Tally] = _Job(max(1.0, self.settings.interval_s), threaded)

@@ -6,7 +6,12 @@ import time
 from dataclasses import dataclass, field
 
 from common.arrays import Field, Picture
+from common.errors import SmokepairError
 from hardware.outputs import LEASE_S, OFF, Levels
+
+
+class NotOffError(SmokepairError):
+    """An output is not known to be off."""
 
 
 @dataclass(frozen=True)

@@ -30,7 +30,7 @@ class Recorder(Protocol):
 class InlineRecorder:
     """Takes one shot at each poll, so a simulated clock moves on a frame at a time."""
 
-    def __init__(self, camera: Camera, folder: Path, preview_width: int) -> None:
+    def __init__(self, camera: Camera, folder: Path | None, preview_width: int) -> None:
         self._camera, self._reel = camera, Reel(folder, 0, camera)
         self._viewfinder = Viewfinder(camera.source, preview_width)
 
@@ -51,7 +51,7 @@ class InlineRecorder:
 class ProcessRecorder:
     """Runs `camera_process`, which can be killed when a camera's driver hangs."""
 
-    def __init__(self, config: CameraConfig, folder: Path) -> None:
+    def __init__(self, config: CameraConfig, folder: Path | None) -> None:
         context = multiprocessing.get_context("spawn")
         self._pipe, far_end = context.Pipe()
         self._process = context.Process(

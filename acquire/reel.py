@@ -73,15 +73,15 @@ def preview_width(config: CameraConfig) -> int:
 
 
 def clip_place(path: Path) -> tuple[int, float]:
-    """Return a clip's view and the moment that it began. Its name holds both, to survive a crash."""
+    """Return a clip's view and when it began. Its name holds both, to survive a crash."""
     view, microseconds = path.stem.split("-", 1)
     return int(view), int(microseconds) / 1e6
 
 
 class Reel:
-    """Writes a camera's shots, and counts the gaps between them."""
+    """Writes a camera's shots, and counts the gaps between them. With no folder, writes none."""
 
-    def __init__(self, folder: Path, view: int, camera: Camera) -> None:
+    def __init__(self, folder: Path | None, view: int, camera: Camera) -> None:
         self._folder, self._view, self._camera = folder, view, camera
         self.writer: ClipWriter | None = None
         self._last_s = 0.0
@@ -92,7 +92,7 @@ class Reel:
         news: list[News] = []
         decode_s, lost = shot.time_s - shot.reorder_s, 0
         if self.writer is None:
-            if not shot.is_key:
+            if not shot.is_key or self._folder is None:
                 return news
             path = self._folder / f"{self._view}-{round(shot.time_s * 1e6)}.nut"
             self.writer = ClipWriter(path, self._camera.source, shot)
@@ -113,7 +113,7 @@ class Reel:
 
 
 class Viewfinder:
-    """Turns shots into thinned pictures. Compressed ones must come in an unbroken run from a key."""
+    """Turns shots into thinned pictures. Compressed ones must come unbroken from a keyframe."""
 
     def __init__(self, source: "av.VideoStream | Encoding", width: int) -> None:
         self._source, self._width = source, width

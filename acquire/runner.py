@@ -41,7 +41,8 @@ def _demands(step: Step, gauge: Gauge, rig: Rig) -> Iterator[Demand]:
         for _ in range(step.times):
             yield from run_steps(step.step, gauge, rig)
         return
-    name, ends_s = step.name or _NAMES[step.do], gauge.now_s + step.seconds
+    seconds = min(step.seconds, rig.limits.burst_s) if step.do == "fog" else step.seconds
+    name, ends_s = step.name or _NAMES[step.do], gauge.now_s + seconds
     for levels in sweep(step, gauge, rig) if step.do == "sweep" else _steady(step, rig):
         if gauge.now_s >= ends_s - 1e-6:
             if step.do == "sweep":

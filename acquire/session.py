@@ -23,7 +23,7 @@ RESERVE_BYTES = 300_000_000
 """A take ends while this much of the disk is still free, so that it can be stored and curated."""
 
 STALL_S = 1.0
-_FIRST_PICTURE_S = 12.0
+FIRST_PICTURE_S = 12.0
 _RECONNECT_AFTER_S = 3.0
 _GIVE_UP_S = 30.0
 _FOG_SHOULD_SHOW_S = 12.0
@@ -105,7 +105,7 @@ class Session:
             self._watch(Status("Starting the camera"))
             stopped = self._recording.stopped
             if not self._recording.started and (
-                stopped or self._clock.now() - self._reconnected_s > _FIRST_PICTURE_S
+                stopped or self._clock.now() - self._reconnected_s > FIRST_PICTURE_S
             ):
                 raise CameraError((stopped and stopped.cause) or "The camera sends no picture.")
         return self._recording.started
@@ -188,7 +188,7 @@ class Session:
             return f"The camera did not come back within {_GIVE_UP_S:g} s."
         tried_s = now_s - self._reconnected_s
         if (stopped and tried_s > 1) or (
-            silence_s > _RECONNECT_AFTER_S and tried_s > min(silence_s, _FIRST_PICTURE_S)
+            silence_s > _RECONNECT_AFTER_S and tried_s > min(silence_s, FIRST_PICTURE_S)
         ):
             self._board.hold(OFF)
             if not self._stalled:

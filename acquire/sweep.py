@@ -82,9 +82,7 @@ class _Sweep:
             else:
                 yield from self._hold(OFF, 0.5)
         if short := sum(pairs < self._step.pairs_per_band for pairs in gauge.bands):
-            gauge.note(
-                f"The sweep left {short} of {BANDS} bands short of {self._step.pairs_per_band} pairs."
-            )
+            gauge.note(f"The sweep left {short} bands short of {self._step.pairs_per_band} pairs.")
 
     def _density(self) -> float:
         return fmean(self._gauge.since(self._gauge.history[-1][0] - 0.6))

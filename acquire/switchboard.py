@@ -7,8 +7,7 @@ from dataclasses import replace
 
 from wakepy import keep
 
-from acquire.operator import Controls, Status
-from common.errors import SmokepairError
+from acquire.operator import Controls, NotOffError, Status
 from hardware.clock import Clock
 from hardware.guard.client import GuardedOutputs
 from hardware.outputs import OFF, Levels, Outputs, Report
@@ -16,10 +15,6 @@ from hardware.rig import MANUAL, Rig
 from hardware.simulated.devices import SimulatedOutputs
 
 _ALARM_PATIENCE_S = 5.0
-
-
-class NotOffError(SmokepairError):
-    """An output is not known to be off."""
 
 
 class Switchboard:
@@ -48,7 +43,7 @@ class Switchboard:
         self._outputs.hold(Levels(levels.fog, levels.suction * self._has_suction))
 
     def reports(self) -> list[Report]:
-        """Return what belongs in the journal. A manual output is off only once that is confirmed."""
+        """Return what belongs in the journal. A manual output is off only once confirmed."""
         reports = [self._take_in(report) for report in self._outputs.reports()]
         if self._controls.confirmed.is_set():
             self._controls.confirmed.clear()

@@ -20,7 +20,7 @@ for commands in (recording.commands, curating.commands, viewing.commands, decidi
 
 
 def run() -> None:
-    """Run the command line. A fault that the user can act on becomes one sentence and exit code 1."""
+    """Run the command line. A fault that the user can act on is one sentence and exit code 1."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

@@ -97,31 +97,20 @@ def curate(folder: ProjectPath) -> None:
 
 
 def _curate_all(project: "Project") -> None:
-    from curate.curator import curate_take
+    from acquire.catch_up import catch_up
 
-    if any(project.root.glob("takes/*.partial")):
-        from curate.importer import sweep_partial_imports
-
-        sweep_partial_imports(project)
+    with progress_bar() as progress:
+        outcomes = list(catch_up(project, progress))
     failed = False
-    for take in project.takes():
-        try:
-            if take.recording:
-                from acquire.finishing import recover_take
-
-                recovered = recover_take(project, take)
-                if not recovered or recovered.recording:
-                    print(
-                        f"{take.name}: {'still being recorded' if recovered else 'held no picture, and was removed'}."
-                    )
-                    continue
-            with progress_bar() as progress:
-                curated = curate_take(project, take.id, progress)
-            summarise(project, curated)
-        except (SmokepairError, OSError) as error:
-            complain(f"{take.name}: {explain(error)}")
+    for outcome in outcomes:
+        if isinstance(outcome, SmokepairError):
+            complain(str(outcome))
             failed = True
-    if not project.takes():
+        elif isinstance(outcome, str):
+            print(outcome)
+        else:
+            summarise(project, outcome)
+    if not outcomes:
         print("The project has no takes yet.")
     raise typer.Exit(failed)
 

@@ -75,7 +75,7 @@ class _Display:
 
 @contextmanager
 def operator(rig: Rig) -> Iterator[tuple[Controls, Callable[[Status], None]]]:
-    """Give the controls and the display. Ctrl+C, or a request to end, stops the take and keeps it."""
+    """Give the controls and the display. Ctrl+C or SIGTERM stops the take and keeps it."""
     controls = Controls()
 
     def stop(*_: object) -> None:

@@ -34,7 +34,8 @@ def demo(
         open_window(folder)
     elif not no_window:
         print(
-            f"There is no display for the window. The pairs are in {(folder / EXPORT_FOLDER).resolve()}."
+            "There is no display for the window. "
+            f"The pairs are in {(folder / EXPORT_FOLDER).resolve()}."
         )
 
 
@@ -52,21 +53,23 @@ def capture(
         str,
         typer.Option(
             metavar="NAME|FILE",
-            help="bidirectional, smokebench, sweep or a file. By default bidirectional, or smokebench with no suction.",
+            help="bidirectional, smokebench, sweep or a file. "
+            "By default bidirectional, or smokebench with no suction.",
         ),
     ] = "",
     yes: Yes = False,
 ) -> None:
     """Record a take and curate it. Ctrl+C switches off, and keeps what was recorded."""
     from acquire import capture as capturing
-    from acquire.protocol import check_against, load_protocol
+    from acquire.protocol import load_protocol
     from acquire.rig_choice import choose_rig, remember_rig
     from cli.operating import ask_to_fire, operator
     from curate.index.project import INDEX_NAME, Project, clean_name
 
     chosen, which = choose_rig(Project(folder) if (folder / INDEX_NAME).is_file() else None, rig)
-    steps = load_protocol(protocol or ("bidirectional" if chosen.suction else "smokebench"))
-    check_against(steps, chosen)
+    steps = load_protocol(
+        protocol or ("bidirectional" if chosen.suction else "smokebench"), chosen.limits
+    )
     clean_name(scene)
     print(f"Using {which}, with protocol {steps.name}.", flush=True)
     ask_to_fire(chosen, yes)

@@ -32,7 +32,8 @@ def _check_libraries() -> None:
         except OSError as error:
             missing = str(error).split(":")[0]
             raise SmokepairError(
-                f"The window needs the system library {missing}; docs/install.md lists the packages."
+                f"The window needs the system library {missing}; "
+                "docs/install.md lists the packages."
             ) from error
 
 

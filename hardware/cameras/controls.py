@@ -5,6 +5,8 @@ from typing import Any
 import cv2
 
 from hardware.cameras.discovery import INPUT_FORMAT, find_camera
+from hardware.cameras.stream import is_device
+from hardware.rig import SIMULATED, CameraConfig
 
 _SETTLING_FRAMES = 30
 
@@ -15,10 +17,25 @@ _BACKENDS = {
 }
 
 
+Locks = list[dict[str, dict[str, Any]]]
+
+
+def lock_cameras(config: CameraConfig) -> Locks:
+    """Lock each of a rig's cameras that is plugged in, unless the rig says not to."""
+    devices = [name for name, _ in config.feeds if name != SIMULATED and is_device(name)]
+    return [lock_controls(name) for name in devices if config.lock]
+
+
+def unlocked(locks: Locks) -> str:
+    """Return the names of the controls that stayed automatic, as a list in words."""
+    return ", ".join(sorted({name for lock in locks for name in lock if not lock[name]["locked"]}))
+
+
 def lock_controls(name: str) -> dict[str, dict[str, Any]]:
     """Lock what the camera allows, and return each control's `locked` and `value` as read back.
 
-    FFmpeg has no such controls, so OpenCV borrows the camera before recording. The device keeps them.
+    FFmpeg has no such controls, so OpenCV borrows the camera before recording.
+    The device keeps the settings.
     """
     index, device = find_camera(name)
     if INPUT_FORMAT not in _BACKENDS:

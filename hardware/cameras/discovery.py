@@ -69,6 +69,7 @@ def find_camera(name: str) -> tuple[int, Device]:
         )
     if not matches:
         raise CameraError(
-            f"There is no camera or video file called {name}; `smokepair devices` lists the cameras."
+            f"There is no camera or video file called {name}; "
+            "`smokepair devices` lists the cameras."
         )
     return known.index(matches[0]), matches[0]

@@ -123,13 +123,16 @@ class StreamCamera:
 
     def _stamped(self) -> "Iterator[tuple[float, float, av.Packet[av.VideoStream]]]":
         """Yield each packet with the times, on the stream's own clock, to show and to decode it."""
-        tick_s, decode_s = float(self.source.time_base or 0), -self._period_s
+        tick_s, decode_s = float(self.source.time_base or 0), None
+        lead_s = self._period_s * self.source.codec_context.reorder_depth
         for packet in packets(self._container, self.source):
-            decode_s = decode_s + self._period_s if packet.dts is None else packet.dts * tick_s
-            show_s = decode_s if packet.pts is None else packet.pts * tick_s
-            if packet.dts is None and packet.pts is not None:  # As at the start of reordered video.
-                decode_s = show_s - self._period_s * self.source.codec_context.reorder_depth
-            yield show_s, decode_s, packet
+            if packet.dts is not None:
+                decode_s = packet.dts * tick_s
+            elif decode_s is None:  # As at the start of reordered video.
+                decode_s = (packet.pts or 0) * tick_s - lead_s
+            else:
+                decode_s += self._period_s
+            yield decode_s if packet.pts is None else packet.pts * tick_s, decode_s, packet
 
     def _shot(
         self, show_s: float, decode_s: float, packet: "av.Packet[av.VideoStream]", offset_s: float

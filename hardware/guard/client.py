@@ -70,7 +70,7 @@ class GuardedOutputs:
         return [self._reports.get() for _ in range(self._reports.qsize())]
 
     def close(self) -> None:
-        """Switch off. If that cannot be delivered there is a `fault`, and the guard goes on trying."""
+        """Switch off. If that fails there is a `fault`, and the guard goes on trying."""
         assert self._process.stdin
         self._process.stdin.close()
         self._listener.join(_CLOSE_TIMEOUT_S)

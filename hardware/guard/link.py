@@ -85,7 +85,8 @@ class Link:
         if self.may_be_on:
             self._tell(
                 "fault",
-                f"THE {names.upper()} MAY STILL BE ON: off cannot be delivered to {where} ({error}). Use the cut-off switch now.",
+                f"THE {names.upper()} MAY STILL BE ON: off cannot be delivered to {where} "
+                f"({error}). Use the cut-off switch now.",
             )
         else:
             self._tell("lost", f"The link to the {names} on {where} was lost while off ({error}).")

@@ -1,5 +1,6 @@
 """The simulated camera, fog machine and suction."""
 
+import zlib
 from typing import Any
 
 import av
@@ -21,8 +22,9 @@ from video.writer import Encoding, Shot
 class SimulatedCamera:
     """Films a made scene through the smoke of its chamber, and sends MJPEG as a webcam does."""
 
-    def __init__(self, config: CameraConfig, seed: int, clock: Clock, take: int = 0) -> None:
-        """`seed` makes the scene, and each `take` of it has its own smoke."""
+    def __init__(self, config: CameraConfig, scene: str, clock: Clock, take: int = 0) -> None:
+        """Film the scene of the rig's seed, or else of this name. Each take has its own smoke."""
+        seed = zlib.crc32(scene.encode()) if config.seed is None else config.seed
         size = config.size or (640, 360)
         self._fps = config.fps or 10.0
         self._clock, self._started_s, self._count = clock, clock.now(), 0

@@ -1,0 +1,200 @@
+"""What the pages share: the open project, its rig, the workers, and messages to the user."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from platformdirs import user_config_path
+from PySide6.QtCore import QObject, QSettings, Qt, QTimer, Signal
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from acquire.operator import NotOffError, Status
+from acquire.rig_choice import choose_rig
+from common.errors import SmokepairError
+from curate.index.project import Project
+from gui.work import jobs
+from gui.work.lanes import Failed, Lane, Reader
+from hardware.outputs import OFF
+from hardware.rig import Rig, simulated_rig
+
+_RECENT = 8
+_HEARTBEAT_MS = 100
+
+
+class Desk(QObject):
+    """One for each window."""
+
+    opened = Signal()
+    takes_changed = Signal()
+    rig_changed = Signal()
+    said = Signal(str, str)
+    """A message and its kind: `news` or `error`."""
+    progressed = Signal(str, int, int)
+    """The step of a long task, with the work done and in all."""
+    rig_reported = Signal(Status)
+    not_off = Signal(str)
+    """An output may be on, and the job that drove it has ended."""
+    review_wanted = Signal(int)
+
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self._window = parent
+        self.memory = QSettings(
+            str(user_config_path("smokepair") / "window.ini"), QSettings.Format.IniFormat
+        )
+        self.project: Project | None = None
+        self.rig: Rig | None = simulated_rig()
+        """None if the project's rig cannot be read: it never becomes the simulated one unasked."""
+        self.reader = Reader(self, self.fail)
+        self.camera, self.outputs, self.edits, self.tasks = (
+            Lane(self, self.fail) for _ in range(4)
+        )
+        self.armed = 0
+        """How many jobs that can fire an output are running or waiting."""
+        self.by_hand = OFF
+        """The outputs whose buttons are held down."""
+        # It ticks on the loop that handles Stop, so the fog goes off if that loop hangs.
+        self._heartbeat = QTimer(self, interval=_HEARTBEAT_MS)
+        self._heartbeat.timeout.connect(lambda: self.tell_rig("answer", self.by_hand))
+
+    @property
+    def lanes(self) -> list[Lane]:
+        """Every worker."""
+        return [self.camera, self.outputs, self.edits, self.tasks]
+
+    @property
+    def root(self) -> Path:
+        """The open project's folder."""
+        assert self.project
+        return self.project.root
+
+    def recent(self) -> list[str]:
+        """Return the folders of recent projects, the latest first."""
+        stored: Any = self.memory.value("recent", [], list)
+        return list(stored)
+
+    def fail(self, error: SmokepairError | None) -> None:
+        """Show an error, or that something was cancelled."""
+        self.said.emit(*((str(error), "error") if error else ("Cancelled.", "news")))
+
+    def open(
+        self, folder: Path, create: bool = False, then: Callable[[], object] = lambda: None
+    ) -> None:
+        """Open a project, and bring it up to date in the background."""
+        if self.armed:
+            self.fail(SmokepairError("A take is running. Stop it before opening another project."))
+            return
+
+        def load() -> tuple[Project, Rig | SmokepairError]:
+            project = Project.open_or_create(folder) if create else Project(folder)
+            try:
+                return project, choose_rig(project, None)[0]
+            except SmokepairError as error:
+                return project, error
+
+        def loaded(found: tuple[Project, Rig | SmokepairError]) -> None:
+            self.project, rig = found
+            self.rig = rig if isinstance(rig, Rig) else None
+            self.said.emit(
+                "" if self.rig else f"{rig} Set the rig up again on the Rig page.", "error"
+            )
+            others = [one for one in self.recent() if one != str(self.root)]
+            self.memory.setValue("recent", [str(self.root), *others][:_RECENT])
+            self.opened.emit()
+            self.rig_changed.emit()
+            self.takes_changed.emit()
+            self.edits.start()
+            self.run_task(jobs.catch_up)
+            then()
+
+        self.reader.run(load, loaded, "open")
+
+    def run_task(self, job: Callable[..., jobs.Outcome], *arguments: object) -> None:
+        """Run a long job on the project, with progress, and say how it went."""
+
+        def done(outcome: jobs.Outcome) -> None:
+            said, problems = outcome
+            if said or problems:
+                self.said.emit("\n".join([*problems, *said]), "error" if problems else "news")
+            self.takes_changed.emit()
+
+        def failed(error: SmokepairError | None) -> None:
+            self.fail(error)
+            self.takes_changed.emit()
+
+        self.tasks.submit(
+            job,
+            self.root,
+            *arguments,
+            done=done,
+            failed=failed,
+            event=lambda step: self.progressed.emit(*step),
+        )
+
+    def import_files(self, paths: Sequence[Path]) -> None:
+        """Import into the open project, or ask where to make one."""
+        if self.project:
+            self.run_task(jobs.import_files, paths)
+        else:
+            self.pick(
+                "Choose a folder for the new project",
+                "folder",
+                lambda folders: self.open(folders[0], True, lambda: self.import_files(paths)),
+            )
+
+    def arm(
+        self,
+        lane: Lane,
+        job: Callable[..., Any],
+        *arguments: object,
+        done: Callable[[Any], None],
+        failed: Failed,
+        watch: Callable[[Status], None],
+    ) -> None:
+        """Run a job that can fire the outputs, for as long as this window answers."""
+
+        def ending(report: Callable[[Any], None]) -> Callable[[Any], None]:
+            def ended(result: Any) -> None:
+                self.armed, self.by_hand = self.armed - 1, OFF
+                if not self.armed:
+                    self._heartbeat.stop()
+                self.rig_reported.emit(Status(""))
+                if isinstance(result, NotOffError):
+                    self.not_off.emit(str(result))
+                report(result)
+
+            return ended
+
+        def event(status: Status) -> None:
+            self.rig_reported.emit(status)
+            watch(status)
+
+        self.armed += 1
+        lane.submit(job, *arguments, done=ending(done), failed=ending(failed), event=event)
+        lane.tell("answer", OFF)
+        self._heartbeat.start()
+
+    def tell_rig(self, kind: str, value: object = None) -> None:
+        """Send a message to whatever is using the rig."""
+        self.camera.tell(kind, value)
+        self.outputs.tell(kind, value)
+
+    def stop(self) -> None:
+        """Switch everything off at once."""
+        self.by_hand = OFF
+        self.tell_rig("stop")
+
+    def pick(self, title: str, kind: str, chosen: Callable[[list[Path]], object]) -> None:
+        """Ask for a `folder`, a `file` or `files`, without blocking the window."""
+        modes = {
+            "folder": QFileDialog.FileMode.Directory,
+            "file": QFileDialog.FileMode.ExistingFile,
+            "files": QFileDialog.FileMode.ExistingFiles,
+        }
+        dialog = QFileDialog(self._window, title)
+        # The system's own dialog would keep Esc, and the Stop button, from this program.
+        dialog.setOption(QFileDialog.Option.DontUseNativeDialog, bool(self.armed))
+        dialog.setFileMode(modes[kind])
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.filesSelected.connect(lambda names: chosen([Path(name) for name in names]))
+        dialog.show()

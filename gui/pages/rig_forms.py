@@ -1,0 +1,189 @@
+"""Forms for the tables of a rig file. They gather values, and `hardware.rig` judges them."""
+
+from collections.abc import Sequence
+from typing import Any, get_args
+
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QFormLayout,
+    QGroupBox,
+    QLineEdit,
+    QSpinBox,
+    QWidget,
+)
+
+from gui.widgets.basics import choice, refill
+from hardware.profiles import built_in_profiles
+from hardware.rig import DRIVER_KEYS, SIMULATED, CameraConfig, OutputConfig
+
+_NONE, _AS_IS, _OWN = "none", "as the camera has it", "from the rig file"
+
+
+def _options(model: type[CameraConfig | OutputConfig], key: str) -> list[str]:
+    return list(get_args(model.model_fields[key].annotation))
+
+
+class _Form(QGroupBox):
+    def __init__(self, title: str, fields: dict[str, tuple[str, QWidget]]) -> None:
+        super().__init__(title)
+        self.form = QFormLayout(self)
+        self.form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+        self.fields: dict[str, Any] = {key: widget for key, (_, widget) in fields.items()}
+        self._loaded: dict[str, Any] = {}
+        for caption, widget in fields.values():
+            self.form.addRow(caption, widget)
+
+    def _show_only(self, keys: set[str]) -> None:
+        for key, widget in self.fields.items():
+            self.form.setRowVisible(widget, key in keys)
+
+
+class CameraForm(_Form):
+    """The `[camera]` table. Keys that it has no field for are kept as they were loaded."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            "Camera",
+            {
+                "source": ("Source", choice([SIMULATED], editable=True)),
+                "view": ("Scene", choice(_options(CameraConfig, "view"))),
+                "smoke": ("Smoke", choice(_options(CameraConfig, "smoke"))),
+                "stereo": (
+                    "Stereo",
+                    choice([_NONE, "two cameras", "side-by-side", "top-bottom", "interleaved"]),
+                ),
+                "right": ("Right eye", choice(editable=True)),
+                "swap_eyes": ("", QCheckBox("Swap the eyes")),
+                "size": (
+                    "Size",
+                    choice(
+                        [_AS_IS, "1920x1080", "1280x1024", "1280x720", "640x480"], editable=True
+                    ),
+                ),
+                "fps": ("Frame rate", choice([_AS_IS, "60", "30", "25", "15"], editable=True)),
+                "format": ("Format", choice([_AS_IS, "mjpeg", "yuyv422", "h264"], editable=True)),
+                "lock": ("", QCheckBox("Lock exposure, white balance and focus")),
+            },
+        )
+        self.fields["source"].setToolTip(
+            "Pick a camera, or type an rtsp:// address or the path of a video to replay."
+        )
+        for key in ("source", "stereo"):
+            self.fields[key].currentTextChanged.connect(self._arrange)
+
+    def offer(self, cameras: Sequence[str]) -> None:
+        """List the cameras that are plugged in."""
+        refill(self.fields["source"], [SIMULATED, *cameras])
+        refill(self.fields["right"], cameras)
+
+    def load(self, camera: CameraConfig) -> None:
+        """Show a table."""
+        self._loaded = camera.model_dump(exclude_unset=True)
+        size = camera.size and "{}x{}".format(*camera.size)
+        texts = {
+            "source": camera.source,
+            "view": camera.view,
+            "smoke": camera.smoke,
+            "stereo": "two cameras" if camera.right else camera.stereo or _NONE,
+            "right": camera.right or "",
+            "size": size or _AS_IS,
+            "fps": f"{camera.fps:g}" if camera.fps else _AS_IS,
+            "format": camera.format or _AS_IS,
+        }
+        for key, text in texts.items():
+            self.fields[key].setCurrentText(text)
+        self.fields["swap_eyes"].setChecked(camera.swap_eyes)
+        self.fields["lock"].setChecked(camera.lock)
+        self._arrange()
+
+    def table(self) -> dict[str, Any]:
+        """Return what the form says."""
+        table = {key: value for key, value in self._loaded.items() if key not in self.fields}
+        for key in self._relevant():
+            widget = self.fields[key]
+            value = (
+                widget.isChecked()
+                if isinstance(widget, QCheckBox)
+                else widget.currentText().strip()
+            )
+            if value not in (_NONE, _AS_IS, "two cameras"):
+                table[key] = (
+                    str(value).lower().replace("×", "x").split("x") if key == "size" else value
+                )
+        for source, command in (("source", "command"), ("right", "right_command")):
+            if table.get(source) != "pipe":
+                table.pop(command, None)
+        return table
+
+    def _relevant(self) -> set[str]:
+        if self.fields["source"].currentText().strip() == SIMULATED:
+            return {"source", "view", "smoke", "size", "fps"}
+        stereo = self.fields["stereo"].currentText()
+        eyes = {"right"} if stereo == "two cameras" else set()
+        return {"source", "stereo", "size", "fps", "format", "lock", *eyes} | (
+            {"swap_eyes"} if stereo != _NONE else set()
+        )
+
+    def _arrange(self) -> None:
+        self._show_only(self._relevant())
+
+
+class OutputForm(_Form):
+    """The `[fog]` or `[suction]` table. It shows the keys that its driver takes."""
+
+    def __init__(self, title: str, optional: bool) -> None:
+        super().__init__(
+            title,
+            {
+                "driver": ("Driver", choice([*([_NONE] if optional else []), *DRIVER_KEYS])),
+                "port": ("Port", choice(editable=True)),
+                "host": ("Host", QLineEdit(placeholderText="the node's IP address")),
+                "universe": ("Universe", QLineEdit(placeholderText="the first")),
+                "profile": ("Machine", choice(built_in_profiles())),
+                "channel": ("Channel", QSpinBox(minimum=1, maximum=512)),
+                "unit": ("Unit", QSpinBox(minimum=1, maximum=247)),
+                "baud": ("Baud", QLineEdit(placeholderText="the usual")),
+                "parity": ("Parity", choice(_options(OutputConfig, "parity"))),
+                "on": ("On string", QLineEdit(placeholderText=r"such as ON\n")),
+                "off": ("Off string", QLineEdit(placeholderText=r"such as OFF\n")),
+                "greeting": ("Greeting", QLineEdit(placeholderText="what it says when ready")),
+            },
+        )
+        self.fields["driver"].currentTextChanged.connect(lambda: self._show_only(self._relevant()))
+
+    def offer(self, ports: Sequence[str]) -> None:
+        """List the serial ports."""
+        refill(self.fields["port"], ports)
+
+    def load(self, output: OutputConfig | None) -> None:
+        """Show a table."""
+        self._loaded = (output or OutputConfig(driver=SIMULATED)).model_dump()
+        own = not isinstance(self._loaded["profile"], str)
+        refill(self.fields["profile"], [*built_in_profiles(), *([_OWN] * own)])
+        for key, widget in self.fields.items():
+            value = _OWN if key == "profile" and own else self._loaded[key]
+            if isinstance(widget, QSpinBox):
+                widget.setValue(int(value))
+            elif isinstance(widget, QComboBox):
+                widget.setCurrentText(_NONE if key == "driver" and not output else value)
+            else:
+                widget.setText(
+                    "" if value is None else str(value).encode("unicode_escape").decode()
+                )
+        self._show_only(self._relevant())
+
+    def table(self) -> dict[str, Any] | None:
+        """Return what the form says, or None for no such output."""
+        table = {}
+        for key in self._relevant():
+            widget = self.fields[key]
+            text = widget.currentText() if isinstance(widget, QComboBox) else widget.text()
+            if key in ("on", "off", "greeting"):
+                table[key] = text.encode("raw_unicode_escape").decode("unicode_escape", "replace")
+            elif text.strip():
+                table[key] = self._loaded[key] if text == _OWN else text.strip()
+        return None if table["driver"] == _NONE else table
+
+    def _relevant(self) -> set[str]:
+        return {"driver"}.union(*DRIVER_KEYS.get(self.fields["driver"].currentText(), ()))

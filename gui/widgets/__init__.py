@@ -1,0 +1,1 @@
+"""Widgets that show things and decide nothing."""

@@ -1,0 +1,127 @@
+"""Small makers of widgets. All text is plain, so that no name is ever read as markup."""
+
+from collections.abc import Callable, Iterable
+
+import cv2
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QImage, QShortcut
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QBoxLayout,
+    QComboBox,
+    QLabel,
+    QLayout,
+    QMessageBox,
+    QPushButton,
+    QWidget,
+)
+
+from common.arrays import Picture
+
+Part = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
+"""A part of a row or column: with a share of the spare room, or None for the room itself."""
+
+
+def label(text: str = "", scale: float = 1.0, bold: bool = False, wrap: bool = True) -> QLabel:
+    """Return a label of plain text."""
+    made = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    enlarge(made, scale, bold)
+    return made
+
+
+def enlarge(widget: QWidget, scale: float, bold: bool = False) -> None:
+    """Scale a widget's font from the system's."""
+    font = widget.font()
+    font.setPointSizeF(font.pointSizeF() * scale)
+    font.setBold(bold)
+    widget.setFont(font)
+
+
+def give_key(control: QAbstractButton, key: str) -> None:
+    """Make a key click at once. Qt's own shortcut clicks after the next key may have acted."""
+    QShortcut(key, control, autoRepeat=False).activated.connect(control.click)
+
+
+def button(
+    text: str, action: Callable[[], object] | None = None, key: str = "", big: bool = False
+) -> QPushButton:
+    """Return a button. Its key is shown on it, and works while it is in sight."""
+    made = QPushButton(f"{text}  ({key})" if key else text)
+    made.setAutoDefault(False)
+    if key:
+        give_key(made, key)
+    if action:
+        made.clicked.connect(lambda: action())
+    if big:  # For gloves.
+        enlarge(made, 1.2, bold=True)
+        made.setMinimumHeight(48)
+    return made
+
+
+def choice(items: Iterable[str] = (), editable: bool = False) -> QComboBox:
+    """Return a list to choose from, which long entries do not widen."""
+    made = QComboBox(editable=editable, minimumContentsLength=10)
+    made.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    made.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
+    made.addItems(list(items))
+    return made
+
+
+def refill(box: QComboBox, items: Iterable[str]) -> None:
+    """Change a list's entries, and keep what was chosen or typed."""
+    text = box.currentText()
+    box.blockSignals(True)
+    box.clear()
+    box.addItems(list(items))
+    box.setCurrentText(text)
+    box.blockSignals(False)
+
+
+def _box(direction: QBoxLayout.Direction, parts: tuple[Part, ...]) -> QBoxLayout:
+    layout = QBoxLayout(direction)
+    for part in parts:
+        item, share = part if isinstance(part, tuple) else (part, 0)
+        if item is None:
+            layout.addStretch(1)
+        elif isinstance(item, QWidget):
+            layout.addWidget(item, share)
+        else:
+            layout.addLayout(item, share)
+    return layout
+
+
+def row(*parts: Part) -> QBoxLayout:
+    """Lay parts out from left to right."""
+    return _box(QBoxLayout.Direction.LeftToRight, parts)
+
+
+def column(*parts: Part) -> QBoxLayout:
+    """Lay parts out from top to bottom."""
+    return _box(QBoxLayout.Direction.TopToBottom, parts)
+
+
+def panel(layout: QLayout) -> QWidget:
+    """Return a widget that is nothing but a layout."""
+    made = QWidget()
+    layout.setContentsMargins(0, 0, 0, 0)
+    made.setLayout(layout)
+    return made
+
+
+def ask(parent: QWidget, question: str, yes: str, action: Callable[[], object]) -> None:
+    """Ask before an action. Like every dialog here, it leaves the Stop button within reach."""
+    box = QMessageBox(
+        QMessageBox.Icon.Warning, "Smokepair", question, QMessageBox.StandardButton.Cancel, parent
+    )
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    box.addButton(yes, QMessageBox.ButtonRole.DestructiveRole).clicked.connect(lambda: action())
+    box.setDefaultButton(QMessageBox.StandardButton.Cancel)
+    box.setModal(False)
+    box.show()
+
+
+def as_image(picture: Picture) -> QImage:
+    """Return a BGR picture in the form that Qt draws fastest."""
+    pixels = cv2.cvtColor(picture, cv2.COLOR_BGR2BGRA)
+    return QImage(pixels.data, pixels.shape[1], pixels.shape[0], QImage.Format.Format_RGB32).copy()

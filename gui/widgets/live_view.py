@@ -1,0 +1,61 @@
+"""A camera's picture, both eyes if it has two, with the smoke drawn over it on request."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+from PySide6.QtCore import QRectF, QSizeF, Qt
+from PySide6.QtGui import QImage, QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from common.arrays import Field, Picture
+from gui.widgets.basics import as_image, enlarge
+
+BACKDROP = "#16181c"
+
+
+def fitted(size: QSizeF, room: QRectF) -> QRectF:
+    """Return the largest rectangle of a shape that fits in the middle of a room."""
+    place = QRectF(room.topLeft(), size.scaled(room.size(), Qt.AspectRatioMode.KeepAspectRatio))
+    place.moveCenter(room.center())
+    return place
+
+
+class LiveView(QWidget):
+    """Shows `hint` until it has a picture."""
+
+    def __init__(self, hint: str) -> None:
+        super().__init__()
+        self._hint = hint
+        self.image: QImage | None = None
+        self.setMinimumSize(320, 150)
+        enlarge(self, 1.2)
+
+    def show_eyes(self, eyes: Sequence[Picture], transmission: Field | None = None) -> None:
+        """Show pictures side by side. A transmission map is laid over the first."""
+        height = eyes[0].shape[0]
+        shown = [cv2.resize(eye, (eye.shape[1] * height // eye.shape[0], height)) for eye in eyes]
+        if transmission is not None:
+            smoke = cv2.resize(
+                np.asarray(255 * (1 - transmission), np.uint8), shown[0].shape[1::-1]
+            )
+            shown[0] = cv2.addWeighted(
+                shown[0], 0.5, cv2.applyColorMap(smoke, cv2.COLORMAP_INFERNO), 0.5, 0
+            )
+        self.image = as_image(np.hstack(shown))
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """Draw."""
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), BACKDROP)
+            if self.image:
+                painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+                painter.drawImage(
+                    fitted(self.image.size().toSizeF(), self.rect().toRectF()), self.image
+                )
+            else:
+                painter.setPen("#d0d4da")
+                painter.drawText(
+                    self.rect(), Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self._hint
+                )

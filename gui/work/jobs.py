@@ -1,0 +1,142 @@
+"""What the window has its workers do. Each imports what it needs, there and not in the window."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from acquire.operator import Status
+from acquire.protocol import Protocol
+from common.errors import SmokepairError, explain
+from common.progress import silent
+from curate.index.frames import list_frames
+from curate.index.project import Project
+from curate.index.records import Take
+from curate.summary import describe
+from gui.work.worker import Job
+from hardware.rig import CameraConfig, Rig
+
+if TYPE_CHECKING:
+    from acquire.checkup import Check
+
+Outcome = tuple[list[str], list[str]]
+"""Sentences on what was done, and on what went wrong."""
+
+
+def _summary(project: Project, take: Take) -> str:
+    return " ".join(describe(take, list_frames(project, take.id)))
+
+
+def nothing(job: Job) -> None:
+    """Mark a place in a lane's queue."""
+
+
+def catch_up(job: Job, root: Path) -> Outcome:
+    """Finish what a crash left, and apply the settings to every take."""
+    from acquire import catch_up as core
+
+    outcomes = list(core.catch_up(Project(root), job.progress))
+    said = [one for one in outcomes if isinstance(one, str)]
+    return said, [str(one) for one in outcomes if isinstance(one, SmokepairError)]
+
+
+def demo(job: Job, root: Path) -> Outcome:
+    """Capture the demo's takes."""
+    from acquire.demo import capture_demo
+
+    def watch(status: Status) -> None:
+        if not job.controls.stop.is_set():
+            job.progress(f"Demo: {status.step}", 0, 0)
+
+    capture_demo(root, job.controls, watch, lambda project, take: None)
+    return ["The demo's takes are ready to review."], []
+
+
+def import_files(job: Job, root: Path, paths: Sequence[Path]) -> Outcome:
+    """Import and curate each source as a take of its own."""
+    from curate import importer
+    from curate.curator import curate_take
+
+    project, said, problems = Project(root), [], []
+    for source in (source for path in paths for source in importer.expand(path)):
+        try:
+            take = importer.import_take(project, importer.inspect([source]), progress=job.progress)
+            said.append(_summary(project, curate_take(project, take.id, job.progress)))
+        except importer.AlreadyImportedError:
+            said.append(f"{source.name} is already in the project.")
+        except (SmokepairError, OSError) as error:
+            problems.append(explain(error))
+    return said, problems
+
+
+def export(job: Job, root: Path, out: Path) -> list[str]:
+    """Export the project."""
+    from curate.dataset import export as core
+
+    return core.export(Project(root), out, job.progress).describe()
+
+
+def decide(job: Job, root: Path, take_id: int, action: str, *arguments: Any) -> None:
+    """Call a method of `Review`. A decision is never cancelled, even as the window closes."""
+    from curate.review import Review
+
+    project = Project(root)
+    getattr(Review(project, project.take(take_id), silent), action)(*arguments)
+
+
+def set_thresholds(job: Job, root: Path, take_id: int, changes: dict[str, float]) -> None:
+    """Store settings, and apply them to the take that is being looked at."""
+    from curate.curator import curate_take
+    from curate.selection.settings import change_settings
+
+    change_settings(project := Project(root), **changes)
+    curate_take(project, take_id)
+
+
+def preview(job: Job, camera: CameraConfig) -> None:
+    """Show a camera's picture until stopped."""
+    from acquire import checkup
+
+    checkup.preview(camera, job.controls, job.watch)
+
+
+def check(job: Job, root: Path, scene: str, rig: Rig, protocol: Protocol) -> "list[Check]":
+    """Run the check before a take."""
+    from acquire import checkup
+
+    return checkup.check_before_take(
+        Project(root), scene, rig.camera, protocol.longest_s(), job.watch
+    )
+
+
+def pulse(job: Job, rig: Rig, output: str) -> None:
+    """Run one output until stopped, for a few seconds at most."""
+    from acquire import pulse as core
+
+    core.pulse(rig, output, core.LONGEST_S, 1.0, job.controls, job.watch)
+
+
+def capture(
+    job: Job,
+    root: Path,
+    scene: str,
+    attributes: dict[str, str],
+    rig: Rig,
+    protocol: Protocol,
+    speed: float,
+) -> tuple[int, str, bool]:
+    """Capture a take. Return its id, its summary, and whether a fault cut it short."""
+    from acquire import capture as core
+
+    project = Project(root)
+    project.describe_scene(scene, attributes)
+    result = core.capture(
+        project,
+        scene,
+        rig,
+        protocol,
+        may_fire=True,
+        controls=job.controls,
+        watch=job.watch,
+        speed=speed,
+    )
+    return result.take.id, _summary(project, result.take), result.failed
