@@ -1,0 +1,42 @@
+"""The meter's rate on 256×144 pairs, on the CPU and any GPU: `python -m benchmarks.meter_rate`."""
+
+import time
+from functools import partial
+
+import numpy as np
+
+from smoke.meter.engine import Engine, best_device
+from smoke.meter.look import look_at
+from smoke.meter.meter import Meter
+from smoke.training.clips import make_clip
+
+
+def per_second(work, count):
+    spent = []
+    for _ in range(3):
+        started = time.perf_counter()
+        work()
+        spent.append(time.perf_counter() - started)
+    return count / np.median(spent)
+
+
+def main():
+    clips = [make_clip((99, index)).pictures for index in range(12)]
+    reference, frames = clips[0][0], list(clips[0]) * 128
+    results = []
+    for device in dict.fromkeys(["cpu", best_device()]):
+        engine = Engine(device)
+        results.append(np.array([engine.pair_maps(clip, clip[0]) for clip in clips]))
+        rate = per_second(partial(engine.pair_maps, frames, reference), len(frames))
+        print(f"{device}: fit, network and mask: {rate:.0f} frames a second")
+    if len(results) > 1:
+        print(
+            f"largest difference between the devices: {np.abs(results[0] - results[1]).max():.1e}"
+        )
+    looks = [look_at(frame) for frame in frames]
+    rate = per_second(partial(Meter(looks[0]).read, looks), len(looks))
+    print(f"{best_device()}: with the alignment check too: {rate:.0f} frames a second")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,126 @@
+import json
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import cv2
+import pytest
+from hypothesis import HealthCheck, settings
+
+import main
+from benchmarks import made_takes as made
+from curate.index.project import Project
+from smoke.scenes.catalogue import make_scene
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    max_examples=40,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+APP = [sys.executable, main.__file__]
+SIZE = (384, 216)
+
+
+class Result:
+    def __init__(self, code, out, err):
+        self.code, self.out, self.err = code, out, err
+
+    @property
+    def lines(self):
+        return [json.loads(line) for line in self.out.splitlines()]
+
+    def refused(self, *words):
+        """Check for one sentence with these words, and a failing exit."""
+        assert self.code == 1, self.out
+        assert len(self.err.strip().splitlines()) == 1, self.err
+        for word in words:
+            assert str(word) in self.err
+        return True
+
+
+@pytest.fixture
+def run(capsys, monkeypatch):
+    """Run a command in this process, which has already paid for importing torch."""
+
+    def run(*arguments):
+        capsys.readouterr()
+        monkeypatch.setattr(sys, "argv", ["smokepair", *map(str, arguments)])
+        with pytest.raises(SystemExit) as ended:
+            main.main()
+        return Result(int(ended.value.code or 0), *capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def launch():
+    """Start the app as its own process, which is ended with the test."""
+    started = []
+
+    def launch(*arguments, **options):
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+        command = [*APP, *map(str, arguments)]
+        started.append(
+            subprocess.Popen(command, text=True, start_new_session=True, **pipes | options)
+        )
+        return started[-1]
+
+    yield launch
+    for process in started:
+        with process:
+            process.kill()
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Project.open_or_create(tmp_path / "project")
+
+
+@pytest.fixture(scope="session")
+def room():
+    return make_scene("daylight", 7001, SIZE)
+
+
+@pytest.fixture(scope="session")
+def rise_and_fall(room):
+    return made.Script(
+        room.clean, [(0, 0), (3, 0), (11, 0.96), (13, 0.96), (21, 0), (25, 0)], depth=room.depth
+    )
+
+
+@pytest.fixture(scope="session")
+def video(rise_and_fall, tmp_path_factory):
+    return made.write_video(
+        tmp_path_factory.mktemp("videos") / "smoke.mp4", rise_and_fall.pictures()
+    )
+
+
+def wait_until(condition, seconds=30.0):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "timed out"
+        time.sleep(0.005)
+    return result
+
+
+def exported(out: Path):
+    """Return an export's rows, each with its two pictures."""
+    rows = [json.loads(line) for line in (out / "train/metadata.jsonl").read_text().splitlines()]
+    for row in rows:
+        for side in ("smoky", "clean"):
+            row[side] = cv2.imread(str(out / "train" / row[f"{side}_file_name"]))
+    return rows
+
+
+@pytest.fixture(autouse=True)
+def own_settings(tmp_path, monkeypatch):
+    """Keep the tests out of the user's settings."""
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "settings"))

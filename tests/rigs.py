@@ -1,0 +1,36 @@
+"""Rig and protocol files for tests and benchmarks."""
+
+import sys
+
+import tomli_w
+
+SMALL_CAMERA = {"source": "simulated", "size": [256, 144], "seed": 3}
+LONG_FOG = [{"do": "wait", "seconds": 0.5}, {"do": "fog", "seconds": 25}]
+
+
+def write_toml(path, **tables):
+    path.write_text(tomli_w.dumps({name: table for name, table in tables.items() if table}))
+    return path
+
+
+def capture_arguments(folder, fog, camera=SMALL_CAMERA, steps=LONG_FOG, **tables):
+    rig = write_toml(folder / "rig.toml", camera=camera, fog=fog, **tables)
+    protocol = write_toml(folder / "protocol.toml", step=steps)
+    return [
+        "capture",
+        folder / "project",
+        "--scene",
+        "bench",
+        "--rig",
+        rig,
+        "--protocol",
+        protocol,
+        "--yes",
+    ]
+
+
+def piped(*options):
+    """Return the camera table for `tests/feed.py`."""
+    from tests import feed
+
+    return {"source": "pipe", "command": [sys.executable, feed.__file__, *map(str, options)]}

@@ -1,0 +1,97 @@
+"""Stored projects open whole, and migrations lose nothing."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+
+from common.errors import SmokepairError
+from curate.index import database, schema
+from curate.index.database import Database
+from curate.index.project import Project
+from curate.review import Review
+from tests.conftest import exported
+from tests.fixtures.make_project import contents
+
+FIXTURES = Path(__file__).with_name("fixtures")
+VERSIONS = sorted(path.name[:4] for path in database.MIGRATIONS.glob("versions/0*.py"))
+
+LATER = """
+import sqlalchemy as sa
+from alembic import op
+revision, down_revision = "9000", "{head}"
+def upgrade():
+    with op.batch_alter_table("takes", recreate="always") as takes:
+        takes.add_column(sa.Column("extra", sa.Text))
+    {more}
+"""
+
+
+def copy_of(version, tmp_path):
+    return shutil.copytree(FIXTURES / f"schema-{version}", tmp_path / "moved")
+
+
+def expected(version):
+    return json.loads((FIXTURES / f"schema-{version}.json").read_text())
+
+
+@pytest.mark.parametrize("version", VERSIONS)
+def test_the_project_of_every_schema_opens_whole(run, tmp_path, version):
+    project = Project(copy_of(version, tmp_path))
+    assert contents(project) == expected(version)
+    assert run("export", project.root, tmp_path / "out").code == 0
+    rows = {(row["take"], row["frame"]): row for row in exported(tmp_path / "out")}
+    assert rows["first", 59]["failed_check"] == "saturated" and ("first", 40) not in rows
+    assert rows["late", 20]["reference_take"] == "first"
+    assert Review(project, project.take("first")).redo() == "drop"
+
+
+def test_the_migrations_build_todays_tables(tmp_path):
+    index = Database(tmp_path / "index.sqlite")
+    index.migrate()
+    with index.read() as connection:
+        context = MigrationContext.configure(connection)
+        assert context.get_current_revision() == schema.VERSION == VERSIONS[-1]
+        assert not compare_metadata(context, schema.metadata)
+
+
+def with_later_migration(tmp_path, monkeypatch, more=""):
+    migrations = shutil.copytree(database.MIGRATIONS, tmp_path / "migrations")
+    (migrations / "versions/9000_later.py").write_text(LATER.format(head=VERSIONS[-1], more=more))
+    monkeypatch.setattr(database, "MIGRATIONS", migrations)
+    monkeypatch.setattr(schema, "VERSION", "9000")
+    return copy_of(VERSIONS[-1], tmp_path)
+
+
+def test_rebuilding_a_table_keeps_its_children_and_leaves_a_backup(tmp_path, monkeypatch):
+    folder = with_later_migration(tmp_path, monkeypatch)
+    before = (folder / "index.sqlite").read_bytes()
+    assert contents(Project(folder)) == expected(VERSIONS[-1])
+    assert (folder / f"index-{VERSIONS[-1]}.backup.sqlite").read_bytes() == before
+
+
+def test_a_migration_that_breaks_a_link_changes_nothing(tmp_path, monkeypatch):
+    folder = with_later_migration(tmp_path, monkeypatch, 'op.execute("DELETE FROM scenes")')
+    before = (folder / "index.sqlite").read_bytes()
+    with pytest.raises(SmokepairError, match="left as it was"):
+        Project(folder)
+    assert (folder / "index.sqlite").read_bytes() == before
+
+
+def test_a_take_whose_frame_is_another_takes_reference_cannot_be_deleted(tmp_path):
+    project = Project(copy_of(VERSIONS[-1], tmp_path))
+    with pytest.raises(SmokepairError, match="late uses a frame of first"):
+        project.delete_take(project.take("first"))
+    (late := Review(project, project.take("late"))).undo()
+    project.delete_take(project.take("first"))
+    with pytest.raises(SmokepairError, match="nothing to redo"):
+        late.redo()
+
+
+def test_a_folder_that_is_no_project_is_named(run, tmp_path):
+    assert run("frames", tmp_path).refused(tmp_path, "not a Smokepair project")
+    (tmp_path / "index.sqlite").write_text("not a database, but long enough to be read as one" * 9)
+    assert run("frames", tmp_path).refused("index.sqlite", "not a database")

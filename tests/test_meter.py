@@ -1,0 +1,119 @@
+"""The imaging model, and the meter on smoke that it was not trained on."""
+
+import subprocess
+import sys
+
+import cv2
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from benchmarks import made_takes as made
+from smoke.imaging import Turbulence, base_for_density, transmission, veil
+from smoke.meter.look import look_at
+from smoke.meter.meter import Meter, lone_density
+from smoke.meter.network import WEIGHTS
+from smoke.scenes.catalogue import SETTINGS, make_scene
+from smoke.scenes.props import BurntInClock
+from smoke.training.clips import make_clip
+from tests.conftest import SIZE
+
+
+def smoky(scene, density, smoke="white", **events):
+    """Return a clean picture and a smoky one."""
+    curve = [(0, 0), (1, density)]
+    return list(made.Script(scene.clean, curve, smoke, scene.depth, fps=1, **events).pictures())
+
+
+def read(clean, frame, ignored=()):
+    return Meter(look_at(clean), ignored).read([look_at(frame)])[0]
+
+
+@given(st.floats(0, 0.98), st.floats(0, 255), st.floats(0, 100))
+def test_the_model_gives_the_density_asked_for_and_mixes_scene_and_smoke(
+    room, density, light, time_s
+):
+    pattern = Turbulence(np.random.default_rng(3), SIZE).at(time_s)
+    through = transmission(base_for_density(pattern, room.depth, density) * pattern, room.depth)
+    assert 1 - through.mean() == pytest.approx(density, abs=0.01)
+    expected = room.clean * through[..., None] + light * (1 - through[..., None])
+    assert np.allclose(
+        veil(room.clean, through, np.full_like(room.clean, light)), expected, atol=0.01
+    )
+
+
+@pytest.mark.parametrize("setting", SETTINGS)
+def test_a_seed_gives_one_scene_and_another_seed_another(setting):
+    first, again, other = (make_scene(setting, seed, (128, 72)).clean for seed in (1, 1, 2))
+    assert np.array_equal(first, again) and np.abs(first - other).mean() > 10
+
+
+@pytest.mark.parametrize("smoke", made.SMOKES)
+def test_density_is_right_for_each_kind_of_smoke(room, smoke):
+    errors = [
+        read(*smoky(room, density, smoke)).density - density for density in (0, 0.1, 0.4, 0.7, 0.95)
+    ]
+    assert np.abs(errors).mean() < 0.02
+
+
+def test_a_black_border_and_a_burnt_in_clock_are_neither_smoke_nor_change():
+    scene = make_scene("endoscope", 7002, (640, 360))
+    whole = smoky(scene, 0.5)
+    inside = cv2.resize(scene.aperture, (64, 36)) > 0.5
+    truth = 1 - read(*whole).transmission[inside].mean()
+    clean, frame = ((one * scene.aperture[..., None]).astype(np.uint8) for one in whole)
+    for picture, time_s in ((clean, 0), (frame, 3777)):
+        BurntInClock(np.random.default_rng(4), scene.size).stamp(picture, time_s)
+    reading = read(clean, frame)
+    assert reading.density == pytest.approx(truth, abs=0.02)
+    assert reading.changed_share == 0 and reading.shift_px < 0.2
+
+
+@pytest.mark.parametrize("density", [0, 0.5, 0.8])
+@pytest.mark.parametrize("pixels", [0.3, 2, 25])
+def test_a_shift_of_any_size_is_measured_through_smoke(room, density, pixels):
+    reading = read(*smoky(room, density, camera_events=[(0.5, 2, made.bump(pixels))]))
+    assert reading.shift_px == pytest.approx(pixels, abs=0.15)
+    assert reading.density == pytest.approx(density, abs=0.06)
+
+
+def test_a_turn_of_the_camera_about_its_axis_counts_as_a_shift(room):
+    turn = cv2.getRotationMatrix2D((SIZE[0] / 2, SIZE[1] / 2), 0.6, 1)
+    events = [
+        (0.5, 2, lambda picture: cv2.warpAffine(picture, turn, SIZE, borderMode=cv2.BORDER_REFLECT))
+    ]
+    assert read(*smoky(room, 0.3, camera_events=events)).shift_px == pytest.approx(1.33, abs=0.2)
+
+
+def test_an_object_is_marked_where_it_is_unless_its_region_is_ignored(room):
+    pictures = smoky(room, 0.4, scene_events=[(0.5, 2, made.box(colour=(30, 30, 220)))])
+    reading = read(*pictures)
+    assert reading.changed_share == pytest.approx(0.03, abs=0.012)
+    assert 0.28 < reading.spot[0] < 0.45 and 0.5 < reading.spot[1] < 0.8
+    assert read(*pictures, [(0.27, 0.5, 0.47, 0.82)]).changed_share == 0
+
+
+def test_an_object_as_bright_as_its_background_shows_by_its_colour_in_thick_smoke(room):
+    def stain(picture):
+        picture = picture.copy()
+        picture[100:150, 60:110] += (-30, 27, -42)
+        return picture
+
+    assert read(*smoky(room, 0.8, scene_events=[(0.5, 2, stain)])).changed_share > 0.005
+
+
+def test_a_frame_alone_reads_denser_with_more_smoke(room):
+    densities = [lone_density(look_at(smoky(room, density)[1])) for density in (0, 0.4, 0.8)]
+    assert densities[0] < 0.1 < densities[1] < 0.6 < densities[2]
+
+
+def test_the_weights_are_small_and_their_training_runs_from_a_seed(tmp_path):
+    assert WEIGHTS.stat().st_size < 3_000_000
+    assert all(
+        np.array_equal(*parts) for parts in zip(make_clip((1, 5)), make_clip((1, 5)), strict=True)
+    )
+    out = tmp_path / "weights.safetensors"
+    options = ["--out", out, "--clips", "2", "--steps", "3", "--batch", "2"]
+    subprocess.run([sys.executable, "-m", "smoke.training.train", *options], check=True)
+    assert out.stat().st_size == WEIGHTS.stat().st_size

@@ -1,0 +1,327 @@
+"""The real window, driven as a technician would."""
+
+import subprocess
+import sys
+import time
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
+from PySide6.QtGui import QDropEvent
+from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QMessageBox, QPushButton
+
+from curate.index.frames import list_frames
+from curate.index.project import Project
+from curate.selection.settings import load_settings
+from gui.pages.protocol_editor import ProtocolEditor
+from gui.window import Window
+from hardware.rig import Rig
+from tests.conftest import exported
+from tests.rigs import SMALL_CAMERA
+from tests.wire import Device
+
+Key, Held, LEFT = Qt.Key, Qt.KeyboardModifier, Qt.MouseButton.LeftButton
+
+
+class Technician:
+    def __init__(self, qtbot):
+        self.qtbot = qtbot
+        self.arrive()
+
+    def arrive(self):
+        self.window = Window()
+        self.desk, self.viewer = self.window.desk, self.window.review.viewer
+        self.window.show()
+
+    def leave(self):
+        self.window.close()
+        self.wait(lambda: not self.window.isVisible())
+        self.window.deleteLater()
+
+    def wait(self, condition):
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=90_000)
+
+    def rest(self):
+        self.wait(
+            lambda: not self.desk.reader.busy and not any(lane.busy for lane in self.desk.lanes)
+        )
+
+    def find(self, kind):
+        return self.wait(lambda: self.shown(kind)) or self.shown(kind)[0]
+
+    def shown(self, kind):
+        return [one for one in self.window.findChildren(kind) if one.isVisible()]
+
+    def button(self, text):
+        def usable():
+            named = [one for one in self.shown(QPushButton) if one.text().split("  (")[0] == text]
+            return [one for one in named if one.isEnabled()]
+
+        self.wait(usable)
+        return usable()[0]
+
+    def click(self, text):
+        self.qtbot.mouseClick(self.button(text), LEFT)
+
+    def press(self, key, held=Held.NoModifier):
+        self.window.activateWindow()
+        self.wait(self.window.isActiveWindow)
+        self.qtbot.keyClick(self.window, key, held)
+
+    def choose(self, path):
+        dialog = self.find(QFileDialog)
+        dialog.selectFile(str(path))
+        dialog.filesSelected.emit([str(path)])
+        dialog.close()
+        self.wait(lambda: self.desk.project)
+        self.rest()
+
+    def start_take(self, scene):
+        self.click("Capture")
+        setup = self.window.capture.setup
+        setup.scene.setCurrentText(scene)
+        self.click("1. Check the scene")
+        self.wait(lambda: "Steady" in setup.findings.text())
+        assert not setup.start.isEnabled() and "⚠" not in setup.findings.text()
+        setup.ready.click()
+        self.click("3. Start the take")
+
+    def use_rig(self, folder, fog):
+        self.desk.open(folder, create=True)
+        self.wait(lambda: self.desk.project)
+        self.rest()
+        self.desk.rig = Rig.model_validate({"camera": SMALL_CAMERA, "fog": fog})
+        self.desk.rig_changed.emit()
+
+    def drop(self, path):
+        data = QMimeData()
+        data.setUrls([QUrl.fromLocalFile(str(path))])
+        self.window.dropEvent(
+            QDropEvent(QPointF(), Qt.DropAction.CopyAction, data, LEFT, Held.NoModifier)
+        )
+
+    def kept_on_screen(self):
+        return [row.ordinal for row in self.viewer.grid.shown if row.status == "kept"]
+
+    def picture_on_screen(self):
+        self.wait(lambda: self.viewer.pair.exact and self.viewer.pair.clean)
+        images = self.viewer.pair.smoky, self.viewer.pair.clean
+        return [
+            np.array(one.constBits()).reshape(one.height(), one.width(), 4)[..., :3]
+            for one in images
+        ]
+
+
+@pytest.fixture
+def tech(qtbot, tmp_path, monkeypatch):
+    monkeypatch.setattr("gui.pages.capture.SIMULATED_SPEED", 12)
+    technician = Technician(qtbot)
+    yield technician
+    technician.leave()
+
+
+@pytest.fixture
+def widget(tmp_path):
+    device = Device("enttec-pro", tmp_path)
+    yield device
+    device.unplug()
+
+
+def test_a_whole_day_and_the_export_holds_what_the_screen_showed(tech, tmp_path):
+    (folder := tmp_path / "lab").mkdir()
+    tech.click("New project…")
+    tech.choose(folder)
+    assert tech.window.rig.isVisible()
+    tech.window.rig.camera.fields["view"].setCurrentText("2700k")
+    tech.window.rig.camera.fields["size"].setCurrentText("320x180")
+    tech.click("Show the picture")
+    tech.wait(lambda: tech.window.rig.view.image)
+    tech.click("Save the rig")
+    tech.wait(lambda: tech.desk.rig.camera.size == (320, 180))
+
+    tech.window.capture.setup.attributes.item(2, 1).setText("warm")
+    tech.start_take("<b>bench</b>")
+    tech.rest()
+    tech.start_take("shelf")
+    tech.wait(lambda: (tech.window.capture.status.density or 0) > 0.3)
+    assert tech.window.outputs.text() == "FOG ON" and any(tech.window.capture.bands.counts)
+    tech.click("STOP\nEsc")
+    tech.rest()
+    project = Project(folder)
+    assert [one.level for one in project.journal(2) if one.subject == "fog"] == [1, 0]
+    assert (
+        "stopped by the operator" in tech.window.notice.message.text()
+        and not tech.window.outputs.text()
+    )
+
+    tech.click("Review")
+    tech.wait(lambda: tech.viewer.snapshot.take.id == 1)
+    automatic = tech.kept_on_screen()
+    for _ in range(3):
+        tech.press(Key.Key_Right, Held.ShiftModifier)
+    tech.press(Key.Key_D)
+    tech.rest()
+    assert (
+        tech.kept_on_screen() == automatic[4:] and "dropped by hand" in tech.viewer.verdict.text()
+    )
+    tech.viewer.go(next(at for at in automatic[8:] if at + 1 not in automatic))
+    tech.press(Key.Key_Period)
+    inserted = tech.viewer.ordinal
+    assert "not sampled" in tech.viewer.verdict.text()
+    tech.press(Key.Key_K)
+    tech.rest()
+    tech.viewer.go(automatic[-1])
+    tech.press(Key.Key_D)
+    tech.press(Key.Key_Z, Held.ControlModifier)
+    tech.press(Key.Key_W)
+    tech.rest()
+    assert tech.kept_on_screen() == sorted([*automatic[4:], inserted])
+    tech.leave()
+
+    tech.arrive()
+    recent = tech.window.start.recent
+    tech.qtbot.mouseClick(
+        recent.viewport(), LEFT, pos=recent.visualItemRect(recent.item(0)).center()
+    )
+    tech.wait(lambda: tech.viewer.snapshot)
+    tech.rest()
+    assert tech.viewer.snapshot.take.id == 2 and tech.desk.rig.camera.view == "2700k"
+    seen = {}
+    for _ in range(2):
+        for ordinal in tech.kept_on_screen():
+            tech.viewer.go(ordinal)
+            seen[tech.viewer.snapshot.take.name, ordinal] = tech.picture_on_screen()
+        tech.press(Key.Key_PageUp)
+        tech.rest()
+    assert ("<b>bench</b> take 1", inserted) in seen
+    tech.click("Dataset")
+    tech.wait(lambda: tech.window.dataset.headline.text() == f"{len(seen)} pairs from 2 scenes")
+    tech.click("Export…")
+    tech.click("Export")
+    tech.wait(lambda: "Exported" in tech.window.dataset.export.outcome.text())
+    rows = exported(folder / "export")
+    assert {(row["take"], row["frame"]) for row in rows} == seen.keys()
+    assert all(
+        np.array_equal([row["smoky"], row["clean"]], seen[row["take"], row["frame"]])
+        for row in rows
+    )
+    assert project.scenes()["<b>bench</b>"] == {"light": "warm"}
+    named = [one for one in tech.window.findChildren(QLabel) if "<b>" in one.text()]
+    assert named and {one.textFormat() for one in named} == {Qt.TextFormat.PlainText}
+
+
+def test_escape_in_a_dialog_a_frozen_window_and_closing_all_switch_off(tech, widget, tmp_path):
+    tech.use_rig(tmp_path / "lab", widget.table())
+
+    def fog_by_hand():
+        tech.start_take("bench")
+        tech.wait(lambda: tech.window.capture.status.frames)
+        tech.qtbot.mousePress(tech.button("Hold for fog"), LEFT)
+        tech.wait(lambda: widget.state.get(1))
+
+    def is_off_soon():
+        """Wait without running the window's loop."""
+        deadline = time.monotonic() + 3
+        while widget.state[1] and time.monotonic() < deadline:
+            time.sleep(0.01)
+        return not widget.state[1]
+
+    fog_by_hand()
+    assert is_off_soon()
+    tech.wait(lambda: widget.state[1])
+    tech.window.dataset.export.show()
+    tech.qtbot.keyClick(tech.window.dataset.export.folder, Key.Key_Escape)
+    tech.rest()
+    assert not widget.state[1] and "stopped by the operator" in tech.window.notice.message.text()
+    fog_by_hand()
+    tech.window.close()
+    tech.wait(lambda: not tech.window.isVisible())
+    assert (
+        not widget.state[1]
+        and [take.recording for take in Project(tmp_path / "lab").takes()] == [False] * 2
+    )
+
+
+def test_a_real_output_is_tested_only_while_held_and_after_a_yes(tech, widget, tmp_path):
+    tech.use_rig(tmp_path / "lab", widget.table())
+    tech.click("Hold to test the fog")
+    assert "room is ready" in tech.window.notice.message.text() and not widget.messages
+    tech.window.rig.may_fire.click()
+    tech.qtbot.mousePress(test := tech.button("Hold to test the fog"), LEFT)
+    tech.wait(lambda: widget.state.get(1))
+    tech.qtbot.mouseRelease(test, LEFT)
+    tech.rest()
+    assert not widget.state[1] and widget.changes[-1][0] - widget.changes[-2][0] < 4
+    tech.window.rig.outputs["fog"].fields["port"].setCurrentText("")
+    tech.click("Save the rig")
+    assert "needs “port”" in tech.window.notice.message.text()
+
+
+def test_the_window_stays_open_until_a_manual_fog_is_confirmed_off(tech, tmp_path):
+    tech.use_rig(tmp_path / "lab", {"driver": "manual"})
+    tech.click("Capture")
+    tech.click("Edit…")
+    editor = tech.find(ProtocolEditor)
+    editor.text.setPlainText("[[step]]\ndo = 'fog'")
+    tech.click("Save")
+    assert "line 1" in editor.problem.text()
+    editor.text.appendPlainText("seconds = 20")
+    tech.click("Save")
+    tech.start_take("bench")
+    tech.wait(lambda: tech.window.cue.message.text() == "Switch the fog ON.")
+    tech.window.close()
+    tech.wait(lambda: "OFF" in tech.window.cue.message.text())
+    assert tech.window.isVisible() and tech.window.outputs.text() == "FOG ON"
+    tech.click("It is off")
+    tech.wait(lambda: not tech.window.isVisible())
+
+
+def test_a_dropped_video_is_imported_reviewed_and_deleted(tech, video, tmp_path):
+    tech.drop(video)
+    tech.choose(tmp_path / "lab")
+    assert "17 of 17" in tech.window.notice.message.text()
+    project = tech.desk.project
+    tech.click("Review")
+    tech.viewer.grid.filter.setCurrentText("saturated")
+    tech.press(Key.Key_Home)
+    assert "is over 0.90" in tech.viewer.verdict.text()
+    tech.press(Key.Key_K)
+    question = tech.find(QMessageBox)
+    assert "saturated" in question.text()
+    next(one for one in question.buttons() if one.text() == "Keep").click()
+    tech.rest()
+    assert "saturated" in {row.failed_check for row in list_frames(project)}
+    tech.viewer.grid.filter.setCurrentText("kept")
+    before = len(tech.kept_on_screen())
+    tech.window.review.thresholds.sliders["saturated_above"].setValue(10)
+    tech.wait(lambda: len(tech.kept_on_screen()) < 0.7 * before)
+    tech.wait(lambda: load_settings(project).saturated_above == 0.5)
+    tech.rest()
+
+    tech.viewer.mode.setCurrentText("Difference")
+    tech.click("Ignore a region")
+    middle = tech.viewer.pair.rect().center()
+    tech.qtbot.mousePress(tech.viewer.pair, LEFT, pos=middle)
+    tech.qtbot.mouseRelease(tech.viewer.pair, LEFT, pos=middle + QPoint(60, 40))
+    tech.rest()
+    ((left, top, right, bottom),) = tech.viewer.snapshot.decisions.ignored
+    assert (left, top) == pytest.approx((0.5, 0.5), abs=0.01) and right > 0.55 and bottom > 0.55
+    tech.qtbot.mouseClick(tech.viewer.curve, LEFT, pos=tech.viewer.curve.rect().center())
+    assert 105 < tech.viewer.ordinal < 135
+
+    tech.click("Dataset")
+    tech.rest()
+    tech.window.dataset.tree.topLevelItem(0).child(0).setSelected(True)
+    tech.click("Set aside, or bring back")
+    tech.wait(lambda: tech.window.dataset.headline.text().startswith("0 pairs"))
+    tech.click("Delete…")
+    assert project.takes()
+    tech.click("Delete")
+    tech.rest()
+    assert not project.takes() and not list((project.root / "takes").iterdir())
+    assert QApplication.activeModalWidget() is None
+
+
+def test_the_windows_process_never_imports_torch():
+    code = "import sys, gui.window; assert 'torch' not in sys.modules"
+    subprocess.run([sys.executable, "-c", code], check=True)
