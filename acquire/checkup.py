@@ -21,7 +21,7 @@ from hardware.clock import WallClock
 from hardware.rig import SIMULATED, CameraConfig
 from hardware.simulated.devices import SimulatedCamera
 from smoke.meter.look import Look, look_at
-from smoke.meter.meter import Meter, has_texture, lone_density, warm_up
+from smoke.meter.meter import Meter, engine, has_texture, lone_density, warm_up
 
 _WATCH_S = 1.2
 
@@ -100,6 +100,7 @@ def check_before_take(
         _clearness(looks[-1], previous_reference(project, scene)),
         _lock(config, locks),
         Check("Disk space", room_s > longest_s, f"Room for about {hours} of this camera."),
+        Check("Meter", True, f"It runs on {engine().device.upper()}."),
     ]
 
 

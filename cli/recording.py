@@ -96,6 +96,10 @@ def devices(as_json: AsJson = False) -> None:
         else:
             lines = [f"{one.identity}  ({one.description})" for one in found]
             say([f"{kind.title()}s:", *(lines or ["none found"])])
+    if not as_json:
+        from smoke.meter.meter import engine
+
+        print(f"The meter runs on: {engine().device}")
 
 
 @commands.command()

@@ -1,0 +1,32 @@
+"""The script that a lab writes today: a frame every 2 s, pHash against the last kept, PNG pairs."""
+
+import sys
+from pathlib import Path
+
+import cv2
+import imagehash
+from PIL import Image
+
+
+def main(video, out):
+    for side in ("smoky", "clean"):
+        (out / side).mkdir(parents=True)
+    capture = cv2.VideoCapture(video)
+    every, count, reference, last = round(2 * capture.get(cv2.CAP_PROP_FPS)), 0, None, None
+    while True:
+        more, frame = capture.read()
+        if not more:
+            return
+        if count % every == 0:
+            digest = imagehash.phash(Image.fromarray(frame[..., ::-1]))
+            if reference is None:
+                reference, last = frame, digest
+            elif digest - last > int(sys.argv[3]):
+                last = digest
+                cv2.imwrite(str(out / "smoky" / f"{count:06}.png"), frame)
+                cv2.imwrite(str(out / "clean" / f"{count:06}.png"), reference)
+        count += 1
+
+
+if __name__ == "__main__":
+    main(sys.argv[1], Path(sys.argv[2]))

@@ -1,0 +1,40 @@
+"""The `sweep` preset on simulated chambers of every pace: `python -m benchmarks.sweep`."""
+
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+from acquire.capture import capture
+from acquire.protocol import load_protocol
+from curate.index.frames import list_frames
+from curate.index.project import Project
+from curate.selection.settings import BANDS, band_of
+from hardware.rig import simulated_rig
+
+CHAMBERS = {
+    "ten times faster": {"fill": 10},
+    "ten times slower": {"fill": 0.1},
+    "3 s delay": {"delay_s": 3},
+    "reheats for 25 s after 5 s of fog": {"reheat_s": (5, 25)},
+}
+
+
+def main():
+    for name, chamber in CHAMBERS.items():
+        with tempfile.TemporaryDirectory() as folder:
+            project = Project.open_or_create(Path(folder))
+            rig = simulated_rig(size=(256, 144), fps=5, seed=11, **chamber)
+            take = capture(project, name, rig, load_protocol("sweep")).take
+            rows = list_frames(project)
+            held = Counter(band_of(row.density) for row in rows if row.status == "kept")
+            pairs = [held[band] for band in range(BANDS)]
+            print(
+                f"{name}: {sum(map(bool, pairs))} bands in {rows[-1].time_s:.0f} s,",
+                pairs,
+                *take.remarks,
+                flush=True,
+            )
+
+
+if __name__ == "__main__":
+    main()
