@@ -13,6 +13,7 @@ from collections.abc import Callable
 from contextlib import nullcontext, suppress
 from multiprocessing.connection import Connection
 from pathlib import Path
+from subprocess import Popen
 
 import av
 from filelock import FileLock
@@ -60,7 +61,6 @@ class _Feed:
             with suppress(queue.Full):
                 self._to_write.put(None, timeout=0.1)
             self._writing.join(0.1)
-        self._camera.interrupt()
 
     def _read(self) -> None:
         stands_alone = self._camera.source.codec_context.codec.intra_only
@@ -118,6 +118,7 @@ def record(config: CameraConfig, folder: Path | None, parent: Connection) -> Non
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent handles Ctrl+C, and then says stop.
     outbox: queue.SimpleQueue[News | None] = queue.SimpleQueue()
     feeds: list[_Feed] = []
+    programs: list[Popen[bytes]] = []
 
     def tell(news: News) -> None:
         # A parent that is held up misses previews, and never holds up the recording.
@@ -131,7 +132,13 @@ def record(config: CameraConfig, folder: Path | None, parent: Connection) -> Non
 
     def open_camera(view: int) -> None:
         try:
-            feed = _Feed(view, StreamCamera(config, *config.feeds[view]), folder, config, tell)
+            feed = _Feed(
+                view,
+                StreamCamera(config, *config.feeds[view], programs.append),
+                folder,
+                config,
+                tell,
+            )
         except SmokepairError as error:
             tell(Stopped(str(error), for_good=False))
             together.abort()
@@ -151,6 +158,8 @@ def record(config: CameraConfig, folder: Path | None, parent: Connection) -> Non
             parent.recv()
         for feed in feeds:
             feed.stop()
+        for program in programs:
+            program.kill()
     outbox.put(None)
     sender.join(5)
     os._exit(0)  # A camera's read may never return.

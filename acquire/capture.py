@@ -6,10 +6,9 @@ from collections.abc import Callable
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 
-import numpy as np
 from filelock import FileLock
 
-from acquire.finishing import TAKE_LOCK, finish_take
+from acquire.finishing import TAKE_LOCK, finish_take, keep_marks
 from acquire.live import LiveCuration
 from acquire.operator import Controls, Status
 from acquire.protocol import Protocol
@@ -23,13 +22,11 @@ from curate.curator import curate_take
 from curate.importer import new_take_folder
 from curate.index.project import Project, clean_name
 from curate.index.records import Take
-from curate.review import Review
 from hardware.cameras.controls import lock_cameras, unlocked
 from hardware.clock import Clock, SimulatedClock, WallClock
 from hardware.rig import SIMULATED, Rig
 from hardware.simulated.devices import SimulatedCamera
 from smoke.meter.meter import engine
-from video.footage import nearest
 
 
 @dataclass(frozen=True)
@@ -138,25 +135,36 @@ class _Capture:
 
     def run(self, protocol: Protocol, stack: ExitStack) -> Captured:
         live, session = None, self._session
-        # Each of these runs, in reverse order, even if the one before it fails.
-        with ExitStack() as ending:
-            ending.callback(self._store)
-            ending.callback(self._board.see_off, self._watch, self._journal.add)
-            ending.callback(session.stop_recording)
-            ending.callback(self._board.switch_off)
+        try:
             if session.wait_for_camera():
                 threaded = isinstance(self._clock, WallClock)
                 live = stack.enter_context(
                     closing(LiveCuration(self._project, self._take, self._recording, threaded))
                 )
                 session.run(run_steps(protocol.step, session.gauge, self._rig), live)
+        finally:
+            self._end()
         if live is None or self._finished is None:
             raise SmokepairError("The take was stopped before its first picture.")
         self._watch(Status("Curating"))
         # A clip that had to be read back may hold more frames than the live survey knew of.
         whole = all(clip.sha256 for clips in self._recording.views for clip in clips)
         take = curate_take(self._project, self._take.id, ready=live.conclude() if whole else None)
-        return Captured(self._keep_marks(take), session.failed)
+        return Captured(keep_marks(self._project, take), session.failed)
+
+    def _end(self) -> None:
+        """Switch off, and store the take. Each step runs even if the one before it fails."""
+        try:
+            with ExitStack() as ending:
+                ending.callback(self._store)
+                ending.callback(self._board.see_off, self._watch, self._journal.add)
+                ending.callback(self._session.stop_recording)
+                self._board.switch_off()
+                # The operator is told now, and not once the recording has been written out.
+                self._journal.add(self._board.reports())
+                self._watch(self._board.describe(Status("Switching off")))
+        finally:
+            self._board.insist_on_off()
 
     def _store(self) -> None:
         self._journal.close()
@@ -166,14 +174,3 @@ class _Capture:
             self._take.id, settings=self._take.settings | {"cameras": self._recording.facts}
         )
         self._finished = finish_take(self._project, take, closed, self._journal.notes)
-
-    def _keep_marks(self, take: Take) -> Take:
-        times = self._recording.footage().times
-        for at in sorted(set(nearest(times, np.array(self._session.marks_s)).tolist())):
-            try:
-                Review(self._project, take).keep([at])
-            except SmokepairError as refusal:
-                take = self._project.update_take(
-                    take.id, notes=[*take.notes, f"A marked frame was not kept. {refusal}"]
-                )
-        return self._project.take(take.id)

@@ -5,19 +5,26 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
+import numpy as np
 from filelock import FileLock, Timeout
 
 from acquire.camera_process import RECORDER_LOCK
 from acquire.reel import clip_place
+from common.errors import SmokepairError
 from curate.index.project import Project
 from curate.index.records import StoredClip, Take
+from curate.pictures import TakePictures
+from curate.review import Review
 from video.container import VideoError
+from video.footage import nearest
 from video.probe import probe_video
 from video.table import FrameTable
 
 TAKE_LOCK = ".take.lock"
 
 _RECORDER_EXIT_S = 30
+_NO_PICTURE_BYTES = 4096
+_FEW_FRAMES = 1000  # As one eye records while the other never starts.
 
 
 def finish_take(
@@ -28,15 +35,24 @@ def finish_take(
 ) -> Take | None:
     """Store a take's clips. Those not `closed` with a table and checksum are read back.
 
-    A take in which some view has no picture at all is removed, and None is returned.
+    A take that never got going is removed, and None is returned.
     """
     folder = project.root / take.folder
     found = []
-    for path in sorted(folder.glob("*.nut"), key=clip_place):
+    for path in (paths := sorted(folder.glob("*.nut"), key=clip_place)):
         with suppress(VideoError):  # A crash can leave a file with a header and no picture.
             found.append((path, *(closed.get(path) or _read_back(path))))
     views = [clip_place(path)[0] for path, _, _ in found]
+    read = {path for path, _, _ in found}
+    unread = [
+        path for path in paths if path not in read and path.stat().st_size > _NO_PICTURE_BYTES
+    ]
+    notes = [*notes, *(f"{take.folder}/{path.name} cannot be read." for path in unread)]
     if len(set(views)) < 1 + (take.layout == "separate"):
+        if unread or sum(len(table) for _, table, _ in found) > _FEW_FRAMES:
+            raise SmokepairError(
+                f"A camera's video is unreadable or missing; {folder} was left as it is."
+            )
         project.delete_take(take)
         return None
     origin_s = clip_place(found[0][0])[1]
@@ -70,6 +86,20 @@ def recover_take(project: Project, take: Take) -> Take | None:
         ):
             if not (take := project.take(take.id)).recording:
                 return take
-            return finish_take(project, take, {}, ["It was recovered after a crash."])
+            finished = finish_take(project, take, {}, ["It was recovered after a crash."])
     except Timeout:
         return take
+    return finished and keep_marks(project, finished)
+
+
+def keep_marks(project: Project, take: Take) -> Take:
+    """Keep the frames that the operator marked, where they pass the checks."""
+    marks_s = [event.time_s for event in project.journal(take.id) if event.subject == "mark"]
+    times = TakePictures(project, take).footage.times
+    for at in sorted(set(nearest(times, np.array(marks_s)).tolist())):
+        try:
+            Review(project, take).keep([at])
+        except SmokepairError as refusal:
+            notes = [*take.notes, f"A marked frame was not kept. {refusal}"]
+            take = project.update_take(take.id, notes=notes)
+    return project.take(take.id)

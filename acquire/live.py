@@ -1,9 +1,12 @@
 """Measuring a take while it is recorded: its density now, and its pairs so far."""
 
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
+
+import numpy as np
 
 from acquire.recording import Recording
 from common.arrays import Field, Picture
@@ -18,6 +21,8 @@ from curate.selection.source import Source
 from curate.selection.survey import Survey
 from smoke.meter.look import look_at
 from smoke.meter.meter import Meter
+from video.footage import Footage, Frame
+from video.reader import FrameMissingError
 
 _DENSITY_EVERY_S = 0.25
 _LACK_WARNINGS = {
@@ -72,6 +77,25 @@ class _Job(Generic[Result]):
             self._pool.shutdown()
 
 
+class _Forgiving:
+    """Footage in which a packet that gives no picture is a faulty frame, and not the end."""
+
+    def __init__(self, footage: Footage, missing: set[int]) -> None:
+        self._footage, self._missing = footage, missing
+        self.times, self.cost = footage.times, footage.cost
+
+    def read(self, ordinals: Iterable[int], width: int = 0) -> Iterator[Frame]:
+        left = deque(sorted(set(ordinals)))
+        while left:
+            try:
+                for frame in self._footage.read(left, width):
+                    left.popleft()
+                    yield frame
+            except FrameMissingError:
+                self._missing.add(left[0])
+                yield Frame(left.popleft(), (np.zeros((64, 64, 3), np.uint8),), "no picture")
+
+
 class LiveCuration:
     """Runs the survey of an imported video again and again on a growing take.
 
@@ -81,6 +105,7 @@ class LiveCuration:
     def __init__(self, project: Project, take: Take, recording: Recording, threaded: bool) -> None:
         self._take, self._recording = take, recording
         self.settings = load_settings(project)
+        self._missing: set[int] = set()
         self._source = Source(recording.footage(), project.cache)
         self._survey = Survey(
             take.id,
@@ -106,11 +131,13 @@ class LiveCuration:
             self._clean = eyes[0]  # Until a reference is found, the last picture before fog serves.
         return self._densities.poll(now_s, lambda: self._read(eyes[0], seen_s))
 
-    def conclude(self) -> Measured:
-        """Measure what is left of the finished take."""
+    def conclude(self) -> Measured | None:
+        """Measure what is left of the finished take. None means that it must be counted afresh."""
         self._surveys.finish()
-        self._source.frames = self._recording.footage()
+        self._source.frames = _Forgiving(self._recording.footage(), self._missing)
         self._survey.run()
+        if self._missing:
+            return None
         return conclude(self._take, self._survey, self._source, self.settings)
 
     def close(self) -> None:
@@ -131,7 +158,7 @@ class LiveCuration:
         return Density(time_s, reading.density, reading.transmission)
 
     def _count(self) -> Tally:
-        footage = self._source.frames = self._recording.footage()
+        footage = self._source.frames = _Forgiving(self._recording.footage(), self._missing)
         if footage.times[-1] < 1:
             return Tally()
         self._survey.run(growing=True)

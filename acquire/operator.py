@@ -64,9 +64,13 @@ class Controls:
         """Ask for the current frame to be kept."""
         self.marks.put(time.perf_counter())
 
+    @property
+    def silent(self) -> bool:
+        """Whether the loop that handles Stop has ceased to answer."""
+        return self._answered_s is not None and time.perf_counter() - self._answered_s > LEASE_S
+
     def allowed(self, wanted: Levels) -> Levels:
         """Return the levels to run at, given those that the protocol wants."""
-        silent = self._answered_s is not None and time.perf_counter() - self._answered_s > LEASE_S
-        if silent or self.stop.is_set():
+        if self.silent or self.stop.is_set():
             return OFF
         return Levels(self._by_hand.fog or wanted.fog, self._by_hand.suction or wanted.suction)

@@ -29,7 +29,11 @@ def pulse(
     board = Switchboard(rig, WallClock(), controls)
     try:
         ends_s = time.perf_counter() + seconds
-        while time.perf_counter() < ends_s and not board.broken and not controls.stop.is_set():
+        while (
+            time.perf_counter() < ends_s
+            and not board.broken
+            and not (controls.stop.is_set() or controls.silent)
+        ):
             board.hold(controls.allowed(OFF._replace(**{output: level})))
             board.reports()
             watch(board.describe(Status(f"Testing the {output}")))
@@ -37,5 +41,6 @@ def pulse(
     finally:
         board.switch_off()
         board.see_off(watch, lambda reports: None)
+        board.insist_on_off()
     if board.broken:
         raise SmokepairError(board.broken)

@@ -46,7 +46,7 @@ class Journal:
         self.notes += [
             one.text
             for one in reports
-            if one.subject in ("limit", "lost", "fault", "recovered", "note")
+            if one.subject in ("limit", "lapsed", "lost", "fault", "recovered", "note")
             and one.text not in self.notes
         ]
         if reports and self._recording.started:
@@ -87,14 +87,13 @@ class Session:
         self._controls, self._watch = controls, watch
         self._recorder = start_recorder()
         self._reconnected_s = self._ticked_s = clock.now()
-        self._stalled = False
+        self._fog_locked = False
         self._fogged_s = 0.0
         self._disk = (clock.now(), shutil.disk_usage(project.root).free)
         self._disk_warning = ""
         self._latest: Density | None = None
         self._errors_logged = 0
         self.gauge = Gauge()
-        self.marks_s: list[float] = []
         self.failed = False
         """Whether a fault ended the take, or kept the fog off."""
 
@@ -112,6 +111,7 @@ class Session:
 
     def run(self, demands: Iterator[Demand], live: LiveCuration) -> None:
         """Run a protocol to its end, or until the operator or a fault stops it."""
+        self._recording.hear(self._recorder.poll(), self._clock.now())
         step, began_s = "", self._clock.now()
         self.gauge.now_s = self._ticked_s = began_s
         for demand in demands:
@@ -146,17 +146,25 @@ class Session:
             self._note(text)
 
     def _allowed(self, wanted: Levels) -> Levels:
-        levels = self._controls.allowed(wanted)
-        now_s = self._clock.now()
-        if self._recording.silence_s(now_s) > STALL_S and not self._stalled:
-            self._stalled = True
-            self._note("The camera stalled, so the fog went off and stayed off.", failed=True)
+        levels, now_s = self._controls.allowed(wanted), self._clock.now()
+        if self._controls.silent:
+            self._lock_fog("The window stopped answering.")
+        if self._recording.silence_s(now_s) > STALL_S:
+            self._lock_fog("The camera stalled.")
         # A protocol that waits for a density must not go on dosing when there is none to be had.
-        blind = self._latest is not None and now_s - self._latest.time_s > _METER_SILENT_S
-        return levels._replace(fog=0.0) if self._stalled or blind else levels
+        if self._latest and now_s - self._latest.time_s > _METER_SILENT_S:
+            self._lock_fog("The live meter stopped.")
+        return levels._replace(fog=0.0) if self._fog_locked else levels
+
+    def _lock_fog(self, cause: str) -> None:
+        if not self._fog_locked:
+            self._fog_locked = True
+            self._note(f"{cause} The fog went off and stayed off.", failed=True)
 
     def _hear_outputs(self) -> None:
         reports = self._board.reports()
+        if any(report.subject == "lapsed" for report in reports):
+            self._fog_locked = self.failed = True
         if reports:
             self._feel(self._board.levels, reports[-1].time_s)
         self._journal.add(reports)
@@ -172,7 +180,6 @@ class Session:
         self.gauge.bands = live.tally.bands
         while not self._controls.marks.empty():
             self._controls.marks.get()
-            self.marks_s.append(self._recording.seen_s - self._recording.origin_s)
             self._journal.add([Report(self._recording.seen_s, "mark")])
 
     def _log_stream_errors(self) -> None:
@@ -191,11 +198,7 @@ class Session:
             silence_s > _RECONNECT_AFTER_S and tried_s > min(silence_s, FIRST_PICTURE_S)
         ):
             self._board.hold(OFF)
-            if not self._stalled:
-                self._stalled = True
-                self._note(
-                    f"{stopped and stopped.cause} The fog went off and stayed off.", failed=True
-                )
+            self._lock_fog((stopped and stopped.cause) or "The camera stalled.")
             self._recording.hear(self._recorder.stop(), now_s - silence_s)
             self._recording.stopped = None
             self._recorder, self._reconnected_s = self._start_recorder(), self._clock.now()

@@ -64,10 +64,15 @@ class _Sweep:
             if target not in wanting or (rising and band_of(density) in wanting):
                 target = above[0] if above else wanting[-1]
                 held, gained_s = gauge.bands[target], gauge.now_s
+            if target != wanting[-1] and self._is_short_of_fog(density, wanting[-1]):
+                # Holding each band on the way up costs fog, and on the way down it is free.
+                target, held, gained_s = wanting[-1], gauge.bands[wanting[-1]], gauge.now_s
             assert target is not None
             if gauge.bands[target] > held:
                 held, gained_s = gauge.bands[target], gauge.now_s
             aim = band_centre(target)
+            if density < aim - 0.03 and self._is_rising():
+                gained_s = gauge.now_s
             patient = self._fruitless_s or (
                 band_of(density) != target
                 and (density < aim or self._rig.suction or self._is_falling())
@@ -86,6 +91,13 @@ class _Sweep:
 
     def _density(self) -> float:
         return fmean(self._gauge.since(self._gauge.history[-1][0] - 0.6))
+
+    def _is_short_of_fog(self, density: float, top: int) -> bool:
+        needed_s = (_depth(band_centre(top)) - _depth(density)) / (self._per_fog_s or math.inf)
+        return needed_s > 0.4 * (self._rig.limits.take_s - self._fogged_s) > 0
+
+    def _is_rising(self) -> bool:
+        return self._gauge.since(self._gauge.history[-1][0] - 30)[0] < self._density() - 0.005
 
     def _is_falling(self) -> bool:
         return self._gauge.since(self._gauge.history[-1][0] - 30)[0] > self._density() + 0.005

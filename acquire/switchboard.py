@@ -26,7 +26,7 @@ class Switchboard:
         self._has_suction = rig.suction is not None
         self._unconfirmed: set[str] = set()
         self.levels = OFF
-        self.alarm = ""
+        self._alarms: dict[str, str] = {}
         self.broken = ""
         """Why the outputs can no longer be used, if they cannot."""
         self.warnings: list[str] = []
@@ -37,6 +37,11 @@ class Switchboard:
         )
         if rig.fires and not self._awake.enter_context(keep.presenting(on_fail="pass")).active:
             self.warnings.append("This computer cannot be kept awake: switch its sleep off.")
+
+    @property
+    def alarm(self) -> str:
+        """What is said of each link on which off could not be delivered."""
+        return " ".join(filter(None, self._alarms.values()))
 
     def hold(self, levels: Levels) -> None:
         """Take a lease."""
@@ -59,7 +64,7 @@ class Switchboard:
             if report.subject in ("fault", "lost"):
                 self.broken = self.broken or report.text
             if report.subject in ("fault", "recovered"):
-                self.alarm = report.text if report.subject == "fault" else ""
+                self._alarms[report.link] = report.text if report.subject == "fault" else ""
             return report
         self.levels = self.levels._replace(**{report.subject: report.level})
         if report.subject not in self._manual:
@@ -107,7 +112,11 @@ class Switchboard:
             absent = self._controls.absent.wait(0.1)
             log(self.reports())
             if absent and self._unconfirmed:
-                names = " and the ".join(sorted(self._unconfirmed))
-                raise NotOffError(f"Nobody confirmed that the {names} is off. SWITCH IT OFF NOW.")
+                return
+
+    def insist_on_off(self) -> None:
+        """Raise if an output is not known to be off. That matters more than any other error."""
         if self.alarm:
             raise NotOffError(f"{self.alarm} Off is sent as soon as the link is back.")
+        if names := " and the ".join(sorted(self._unconfirmed)):
+            raise NotOffError(f"Nobody confirmed that the {names} is off. SWITCH IT OFF NOW.")

@@ -51,7 +51,7 @@ def feed(path, fps, seconds, raw):
 
 
 def shown(count, fps):
-    """Return which prepared frame is sent at a count: one of four at the moment's level of smoke."""
+    """Return which prepared frame is sent at a count: one of four at that level of smoke."""
     levels = _PREPARED // 4
     level = max(0, count // fps - 4) // 3 % (2 * levels - 2)
     return 4 * min(level, 2 * levels - 2 - level) + count % 4

@@ -79,12 +79,14 @@ def main():
         for name, commands in contenders.items():
             seconds = timed(commands, [out, *([project] if "smokepair" in name else [])])
             print(
-                f"keyframe every {keyframe_s} s, {name}: {seconds:.1f} s, {len(list(out.rglob('smoky/*')))} pictures",
+                f"keyframe every {keyframe_s} s, {name}: {seconds:.1f} s,",
+                f"{len(list(out.rglob('smoky/*')))} pictures",
                 flush=True,
             )
     thresholds = [[*APP, "settings", project, f"saturated_above={value}"] for value in (0.8, 0.9)]
     print(
-        f"--help: {timed([[*APP, '--help']]):.2f} s; frames: {timed([[*APP, 'frames', project]]):.2f} s;",
+        f"--help: {timed([[*APP, '--help']]):.2f} s;",
+        f"frames: {timed([[*APP, 'frames', project]]):.2f} s;",
         f"a new threshold: {timed(thresholds) / 2:.2f} s",
     )
 

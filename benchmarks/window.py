@@ -20,7 +20,6 @@ from PySide6.QtWidgets import QApplication
 from benchmarks.speed import long_take
 from curate.curator import curate_take
 from curate.index.frames import load_measurements, load_thumbnails, store_measurements
-from curate.index.project import Project
 from curate.index.records import FrameId
 from gui.window import Window
 
@@ -175,7 +174,8 @@ def measure(scratch, video):
     viewer.snapshot, pulse.last, pulse.longest = None, time.perf_counter(), 0
     desk.open(scratch / "project")
     print(
-        f"opening 200 takes and 100,000 frames: {wait(lambda: viewer.snapshot and viewer.isVisible()):.0f} ms;",
+        "opening 200 takes and 100,000 frames:",
+        f"{wait(lambda: viewer.snapshot and viewer.isVisible()):.0f} ms;",
         end=" ",
     )
     window.turn_to(window.dataset)

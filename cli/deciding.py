@@ -33,13 +33,16 @@ def _reviewing(folder: ProjectPath, name: str) -> Iterator["Review"]:
     summarise(project, project.take(name))
 
 
-def _ordinals(review: "Review", frames: list[str]) -> list[int]:
-    ordinals = []
+def _parse(frames: list[str]) -> tuple[list[int], list[tuple[int, int]]]:
+    ordinals, ranges = [], []
     for text in frames:
         if not (span := re.fullmatch(r"([0-9]{1,9})(?:-([0-9]{1,9}))?", text)):
             raise SmokepairError(f"{text} is neither a frame's number nor a range such as 100-200.")
-        ordinals += review.considered(int(span[1]), int(span[2])) if span[2] else [int(span[1])]
-    return ordinals
+        if span[2]:
+            ranges.append((int(span[1]), int(span[2])))
+        else:
+            ordinals.append(int(span[1]))
+    return ordinals, ranges
 
 
 @commands.command(rich_help_panel=_PANEL)
@@ -56,7 +59,10 @@ def keep(
 
     with _reviewing(folder, take) as review:
         try:
-            review.keep(_ordinals(review, frames), confirm)
+            ordinals, ranges = _parse(frames)
+            review.keep(
+                ordinals + [at for span in ranges for at in review.considered(*span)], confirm
+            )
         except ConfirmationNeededError as error:
             raise SmokepairError(f"{error} --confirm keeps it all the same.") from error
 
@@ -65,14 +71,14 @@ def keep(
 def drop(folder: ProjectPath, take: TakeName, frames: Frames) -> None:
     """Drop frames."""
     with _reviewing(folder, take) as review:
-        review.drop(_ordinals(review, frames))
+        review.drop(*_parse(frames))
 
 
 @commands.command(rich_help_panel=_PANEL)
 def release(folder: ProjectPath, take: TakeName, frames: Frames) -> None:
     """Hand frames back to automatic selection."""
     with _reviewing(folder, take) as review:
-        review.release(_ordinals(review, frames))
+        review.release(*_parse(frames))
 
 
 @commands.command(rich_help_panel=_PANEL)
@@ -131,13 +137,13 @@ def ignore(
         raise SmokepairError("Give LEFT TOP WIDTH HEIGHT, or else --clear.")
     project = Project(folder)
     with _reviewing(folder, take) as review:
-        regions = []
         if region:
             rows, columns = TakePictures(project, project.take(take)).frame(0).eyes[0].shape[:2]
             left, top, width, height = region
-            added = left / columns, top / rows, (left + width) / columns, (top + height) / rows
-            regions = [*review.decisions.ignored, added]
-        review.ignore(regions)
+            right, bottom = left + width, top + height
+            review.also_ignore((left / columns, top / rows, right / columns, bottom / rows))
+        else:
+            review.ignore([])
 
 
 @commands.command(rich_help_panel=_PANEL)

@@ -55,7 +55,9 @@ def curate_take(
             measured = measure_take(project, take, settings, decisions, frames, progress)
             frames, thumbnails = measured.frames, measured.thumbnails
             survey = measured.state | {"key": key}
-        verdicts = select(take_id, frames, settings, decisions.keep)
+        verdicts = select(
+            take_id, frames, settings, decisions.by_hand(frame.ordinal for frame in frames)
+        )
         with project.index.write() as connection:
             mine = takes.c.id == take_id
             done = {"survey": survey, "selected_with": _selecting_key(settings, decisions)}

@@ -70,13 +70,17 @@ class Review:
             )
         self._decide(Kind.KEEP, wanted)
 
-    def drop(self, ordinals: Iterable[int]) -> None:
-        """Drop frames, whatever selection makes of them."""
-        self._decide(Kind.DROP, self._checked(ordinals))
+    def drop(self, ordinals: Iterable[int] = (), ranges: Iterable[tuple[int, int]] = ()) -> None:
+        """Drop frames, and all from the first to the last of each range, even if sampled later."""
+        self._decide(Kind.DROP, self._items(ordinals, ranges))
 
-    def release(self, ordinals: Iterable[int]) -> None:
-        """Hand frames back to automatic selection."""
-        self._decide(Kind.AUTO, self._checked(ordinals))
+    def release(self, ordinals: Iterable[int] = (), ranges: Iterable[tuple[int, int]] = ()) -> None:
+        """Hand frames and ranges back to automatic selection."""
+        self._decide(Kind.AUTO, self._items(ordinals, ranges))
+
+    def _items(self, ordinals: Iterable[int], ranges: Iterable[tuple[int, int]]) -> list[Any]:
+        singles, spans = list(ordinals), [sorted(span) for span in ranges]
+        return [*(self._checked(singles) if singles or not spans else []), *spans]
 
     def choose_reference(self, reference: FrameId | None) -> None:
         """Check the whole take against this frame, or with None find references automatically."""
@@ -112,6 +116,10 @@ class Review:
         if sum((right - left) * (bottom - top) for left, top, right, bottom in regions) > 0.75:
             raise SmokepairError("Ignored regions may cover three quarters of the picture at most.")
         self._decide(Kind.IGNORE, regions)
+
+    def also_ignore(self, region: tuple[float, float, float, float]) -> None:
+        """Add one to the ignored regions."""
+        self.ignore([*self.decisions.ignored, region])
 
     def undo(self) -> Kind:
         """Take back the last decision, and return its kind."""

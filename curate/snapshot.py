@@ -31,7 +31,12 @@ class Snapshot:
     def rows_with(self, changes: dict[str, float]) -> list[FrameRow]:
         """Return the rows as other thresholds would make them. Nothing is stored."""
         settings = replace(self.settings, **changes)
-        verdicts = select(self.take.id, self.measurements, settings, self.decisions.keep)
+        verdicts = select(
+            self.take.id,
+            self.measurements,
+            settings,
+            self.decisions.by_hand(row.ordinal for row in self.rows),
+        )
         return [
             row._replace(**vars(verdicts[row.ordinal])) if row.ordinal in verdicts else row
             for row in self.rows

@@ -13,7 +13,7 @@ from acquire.rig_choice import choose_rig
 from common.errors import SmokepairError
 from curate.index.project import Project
 from gui.work import jobs
-from gui.work.lanes import Failed, Lane, Reader
+from gui.work.lanes import Failed, Lane, Reader, WorkerDiedError
 from hardware.outputs import OFF
 from hardware.rig import Rig, simulated_rig
 
@@ -152,6 +152,7 @@ class Desk(QObject):
         watch: Callable[[Status], None],
     ) -> None:
         """Run a job that can fire the outputs, for as long as this window answers."""
+        last = Status("")
 
         def ending(report: Callable[[Any], None]) -> Callable[[Any], None]:
             def ended(result: Any) -> None:
@@ -161,11 +162,15 @@ class Desk(QObject):
                 self.rig_reported.emit(Status(""))
                 if isinstance(result, NotOffError):
                     self.not_off.emit(str(result))
+                elif isinstance(result, WorkerDiedError) and (last.alarm or last.cue):
+                    self.not_off.emit("An output may still be on. Switch it off by hand now.")
                 report(result)
 
             return ended
 
         def event(status: Status) -> None:
+            nonlocal last
+            last = status
             self.rig_reported.emit(status)
             watch(status)
 

@@ -1,9 +1,13 @@
 """The safety rules, with no input or output of their own: leases, and limits on fog's on-time."""
 
+import math
+
 from hardware.outputs import LEASE_S, OFF, Levels, Report
 
 REST_S = 2.0
 """Fog must be off this long for the next to count as a new burst."""
+
+_IDLE_GRACE_S = 2.0
 
 
 class Interlock:
@@ -11,10 +15,10 @@ class Interlock:
 
     def __init__(self, burst_s: float, take_s: float) -> None:
         self._burst_limit_s, self._take_limit_s = burst_s, take_s
-        self._asked, self._lease_ends_s = OFF, 0.0
+        self._asked, self._lease_ends_s = OFF, math.inf
         self._levels, self._since_s = OFF, 0.0
         self._burst_s = self._take_s = self._rested_s = 0.0
-        self._cut = False
+        self._cut = self._lapsed = False
 
     def ask(self, levels: Levels, asked_at_s: float) -> None:
         """Take a lease. It runs from when it was asked for, so a stale request is worth nothing."""
@@ -29,11 +33,11 @@ class Interlock:
         if self._rested_s >= REST_S - 1e-6:
             self._burst_s = 0.0
         reports = []
-        if now_s >= self._lease_ends_s and self._asked != OFF:
-            self._asked = OFF
-            reports.append(
-                Report(now_s, "limit", text="The app stopped answering, so the outputs went off.")
-            )
+        if now_s >= self._lease_ends_s + (_IDLE_GRACE_S if self._asked == OFF else 0):
+            # An app that wakes up must not fire at whoever has come in to see what is wrong.
+            self._asked, self._lease_ends_s, self._lapsed = OFF, math.inf, True
+            text = "The app stopped answering, so the fog went off and stayed off."
+            reports.append(Report(now_s, "lapsed", text=text))
         limit = self._limit_reached()
         if self._asked.fog and limit and not self._cut:
             reports.append(
@@ -41,7 +45,7 @@ class Interlock:
             )
         # After a cut the fog stays off until it is asked for afresh.
         self._cut = bool(self._asked.fog and (self._cut or limit))
-        levels = Levels(0.0 if self._cut else self._asked.fog, self._asked.suction)
+        levels = Levels(0.0 if self._cut or self._lapsed else self._asked.fog, self._asked.suction)
         if levels.fog != self._levels.fog:
             reports.append(Report(now_s, "fog", levels.fog))
         if levels.suction != self._levels.suction:

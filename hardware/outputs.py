@@ -22,10 +22,12 @@ class Report:
 
     time_s: float
     subject: str
-    """`fog` or `suction` with a level, or with a text: `limit`, `lost` (a link, while it was off),
-    `fault` (off could not be delivered) or `recovered` (now it has been)."""
+    """`fog` or `suction` with a level. Or with a text: `limit`, `lapsed` (the lease), `lost` (a
+    link, while it was off), `fault` (off could not be delivered) or `recovered` (now it has)."""
     level: float | None = None
     text: str = ""
+    link: str = ""
+    """The outputs on the link that a `fault` or its recovery is about."""
 
 
 class Outputs(Protocol):

@@ -36,12 +36,10 @@ _Side = Annotated[int, Field(ge=32, le=8192)]
 _Seconds = Annotated[float, Field(gt=0)]
 
 
-def redact(text: str) -> str:
-    """Return text without the passwords of any addresses in it."""
-    text = re.sub(r"(\w+://[^/\s:@]*):\S*@", r"\1:***@", text)
-    return re.sub(
-        r"(?i)(?<![a-z])((?:password|passwd|pass|pwd|token|auth|key)=)[^&\s]+", r"\1***", text
-    )
+def redact(address: str) -> str:
+    """Return an address, even a mistyped one, without its login or the values of its options."""
+    address = re.sub(r"^(\w+:/+)?(?=.*:.*@).*@", r"\1***@", address, flags=re.DOTALL)
+    return re.sub(r"=[^&]+", "=***", address)
 
 
 class CameraConfig(Strict):
@@ -215,7 +213,7 @@ class Rig(Strict):
         """Return the rig as it may be stored and shown: with no password."""
         stored = self.model_dump(mode="json", exclude_unset=True)
         for key, value in stored["camera"].items():
-            if isinstance(value, str):
+            if key in ("source", "right") and value:
                 stored["camera"][key] = redact(value)
             elif key.endswith("command"):
                 stored["camera"][key] = [*value[:1], "***"]  # Any argument could be a password.

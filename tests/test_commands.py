@@ -224,7 +224,8 @@ def test_decisions_survive_measuring_again_and_can_be_undone(run, folder, tmp_pa
     assert run("settings", folder, "interval_s=3").code == 0
     after = verdicts(run, folder)
     assert after[inserted]["status"] == "kept" and 30 in after
-    assert {after[at]["reason"] for at in before if 150 <= at <= 180} == {"manual"}
+    assert {row["reason"] for at, row in after.items() if 150 <= at <= 180} == {"manual"}
+    assert any(150 <= at <= 180 for at in after.keys() - before.keys())
     run("settings", folder, "interval_s=2")
     assert run("undo", folder, "smoke").code == run("undo", folder, "smoke").code == 0
     assert verdicts(run, folder) == before

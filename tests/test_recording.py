@@ -115,6 +115,28 @@ def test_frames_after_a_gap_in_a_compressed_stream_are_corrupt_until_a_keyframe(
     )
 
 
+def test_a_packet_that_gives_no_picture_does_not_end_the_take(run, tmp_path):
+    whole = made.write_video(tmp_path / "whole.mkv", pictures(70), 25, "mjpeg")
+    with av.open(str(whole)) as source, av.open(str(tmp_path / "bad.mkv"), "w") as bad:
+        stream = bad.add_stream_from_template(source.streams.video[0])
+        for index, packet in enumerate(one for one in source.demux() if one.size):
+            packet.stream = stream
+            if index == 50:
+                packet.update(bytes(packet.size))
+            bad.mux(packet)
+    result, _, footage = record(run, tmp_path, {"source": "bad.mkv"})
+    assert result.code == 0 and len(footage) == 69
+    assert [number_of(frame.eyes[0]) for frame in footage.read([49, 50])] == [49, 51]
+
+
+def test_recovery_never_deletes_video_that_it_cannot_read(run, tmp_path):
+    _, project, _ = record(run, tmp_path, SMALL_CAMERA, 1)
+    path = project.root / project.clips(1)[0].path
+    path.write_bytes(bytes(path.stat().st_size))
+    project.update_take(1, recording=True)
+    assert run("curate", project.root).refused("left as it is") and path.exists()
+
+
 def test_two_cameras_make_one_stereo_take(run, tmp_path):
     for name in ("l.mp4", "r.mp4"):
         write(tmp_path / name, options=H264, frames=pictures(40))
@@ -156,7 +178,7 @@ def test_rtsp_records_from_a_real_server_and_its_password_is_never_stored(run, t
         and not any(frame.fault for frame in footage.read(range(30)))
     )
     refusal = run("capture", project.root, "--scene", "again")
-    assert refusal.code == 1 and "admin:***@127.0.0.1" in refusal.err
+    assert refusal.code == 1 and "rtsp://***@127.0.0.1" in refusal.err
     assert b"s3cr3t" not in stored_bytes(project) + (result.out + result.err + refusal.err).encode()
 
 
@@ -166,10 +188,14 @@ def test_rtsp_records_from_a_real_server_and_its_password_is_never_stored(run, t
         "rtsp://u:pa@ss/w0rd@host/a",
         "http://host/a?user=u&password=w0rd",
         "rtsp://host/user=u_password=w0rd",
+        "rtsp://me@lab.org:my w0rd@host/a",
+        "admin:w0rd@host/a",
+        "rtsp:/admin:w0rd@host",
+        "srt://host?passphrase=w0rd",
     ],
 )
 def test_passwords_are_hidden_wherever_cameras_put_them(address):
-    assert "w0rd" not in redact(f"cannot open {address} today") and "host" in redact(address)
+    assert "w0rd" not in redact(address) and "host" in redact(address)
 
 
 def test_a_nearly_full_disk_ends_the_take_and_a_full_one_refuses_it(run, tmp_path, monkeypatch):

@@ -11,10 +11,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from acquire.capture import capture
-from acquire.operator import Controls
+from acquire.operator import Controls, NotOffError
 from acquire.protocol import Protocol
+from acquire.switchboard import Switchboard
 from common.errors import SmokepairError
 from curate.index.project import Project
+from hardware.clock import WallClock
 from hardware.guard.client import GuardedOutputs
 from hardware.interlock import Interlock
 from hardware.outputs import Levels
@@ -79,6 +81,11 @@ def test_a_signal_to_the_apps_whole_group_switches_off(launch, run, widget, tmp_
     goes_off(widget)
     if number == signal.SIGINT:
         assert app.wait(30) == 130 and "stopped by the operator" in app.stdout.read()
+    if number == signal.SIGSTOP:
+        os.killpg(app.pid, signal.SIGCONT)
+        assert any("stopped answering" in line for line in app.stdout)
+        time.sleep(0.5)
+        assert [value for _, channel, value in widget.changes if channel == 1] == [0, 255, 0]
     app.kill()
     app.wait()
     assert run("curate", tmp_path / "project").code == 0
@@ -182,6 +189,27 @@ def test_a_pulled_cable_is_loud_and_off_is_sent_when_it_is_back_even_after_the_a
     widget.plug_in()
     goes_off(widget)
     assert not any(message[5] for message in widget.messages)
+
+
+def test_one_link_coming_back_does_not_clear_anothers_alarm(widget, tmp_path):
+    (tmp_path / "other").mkdir()
+    relay = Device("lcus", tmp_path / "other")
+    board = Switchboard(rig_of(widget, suction=relay.table()), WallClock(), Controls())
+
+    def until(condition):
+        wait_until(lambda: (board.hold(Levels(1, 1)), board.reports(), condition())[-1])
+
+    until(lambda: widget.state.get(1) and relay.state.get(1))
+    widget.unplug()
+    relay.unplug()
+    until(lambda: "FOG" in board.alarm and "SUCTION" in board.alarm)
+    relay.plug_in()
+    until(lambda: "SUCTION" not in board.alarm)
+    with pytest.raises(NotOffError, match="FOG MAY STILL BE ON"):
+        board.insist_on_off()
+    widget.plug_in()
+    board.switch_off()
+    relay.unplug()
 
 
 def test_real_hardware_needs_a_yes_before_its_port_is_even_opened(run, project, widget, tmp_path):

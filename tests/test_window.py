@@ -228,7 +228,11 @@ def test_escape_in_a_dialog_a_frozen_window_and_closing_all_switch_off(tech, wid
 
     fog_by_hand()
     assert is_off_soon()
-    tech.wait(lambda: widget.state[1])
+    tech.wait(lambda: "window stopped answering" in " ".join(tech.window.capture.status.warnings))
+    assert tech.window.capture.holds["fog"].isDown() and not widget.state[1]
+    tech.click("STOP\nEsc")
+    tech.rest()
+    fog_by_hand()
     tech.window.dataset.export.show()
     tech.qtbot.keyClick(tech.window.dataset.export.folder, Key.Key_Escape)
     tech.rest()
@@ -238,7 +242,7 @@ def test_escape_in_a_dialog_a_frozen_window_and_closing_all_switch_off(tech, wid
     tech.wait(lambda: not tech.window.isVisible())
     assert (
         not widget.state[1]
-        and [take.recording for take in Project(tmp_path / "lab").takes()] == [False] * 2
+        and [take.recording for take in Project(tmp_path / "lab").takes()] == [False] * 3
     )
 
 

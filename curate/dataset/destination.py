@@ -1,6 +1,5 @@
 """An export's folder: it appears whole or not at all, and replaces only an earlier export."""
 
-import json
 import shutil
 import uuid
 from collections.abc import Iterator
@@ -24,7 +23,11 @@ def check_destination(out: Path) -> None:
         return
     if not out.is_dir():
         raise SmokepairError(f"{out} is a file, and an export needs a folder.")
-    ours = set(json.loads((out / MANIFEST).read_bytes())) if (out / MANIFEST).is_file() else set()
+    ours = (
+        set((out / MANIFEST).read_text("utf-8", "replace").splitlines())
+        if (out / MANIFEST).is_file()
+        else set()
+    )
     for path in out.rglob("*"):
         name = path.relative_to(out).as_posix()
         if not path.is_dir() and name not in ours and path.name not in {MANIFEST, *_LITTER}:
@@ -43,10 +46,12 @@ def staged(out: Path) -> Iterator[Path]:
     new.mkdir(parents=True)
     try:
         yield new
-        (new / MANIFEST).write_text(json.dumps(sorted(_files(new))), "utf-8")
+        (new / MANIFEST).write_text("\n".join(sorted(_files(new))), "utf-8")
         check_destination(out)
         if out.exists():
             out.rename(old)
         new.rename(out)
     finally:
+        if old.exists() and not out.exists():
+            old.rename(out)
         shutil.rmtree(work, ignore_errors=True)

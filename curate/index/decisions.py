@@ -1,5 +1,6 @@
 """A person's decisions: a log for each take, apart from what selection works out."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
@@ -17,9 +18,9 @@ class Kind(StrEnum):
     KEEP = "keep"
     """A list of ordinals."""
     DROP = "drop"
-    """A list of ordinals."""
+    """A list of ordinals, and of [first, last] ranges, which also hold frames sampled later."""
     AUTO = "auto"
-    """A list of ordinals that are handed back to selection."""
+    """The same, for what is handed back to selection."""
     REFERENCE = "reference"
     """A take's id and an ordinal, or null for the automatic choice."""
     IGNORE = "ignore"
@@ -32,10 +33,46 @@ class Decisions:
 
     keep: dict[int, bool] = field(default_factory=dict)
     """True for the frames kept by hand and False for those dropped."""
+    dropped: list[tuple[int, int]] = field(default_factory=list)
+    """The first and last frame of each dropped range."""
     reference: FrameId | None = None
     ignored: list[tuple[float, float, float, float]] = field(default_factory=list)
     mark: str = ""
     """Differs whenever the log does."""
+
+    def by_hand(self, ordinals: Iterable[int]) -> dict[int, bool]:
+        """Return, for those of these frames that a person decided on, whether they are kept."""
+        inside = (at for at in ordinals if any(low <= at <= high for low, high in self.dropped))
+        return dict.fromkeys(inside, False) | self.keep
+
+    def _drop(self, item: int | list[int]) -> None:
+        if isinstance(item, int):
+            self.keep[item] = False
+        else:
+            self.keep |= {at: False for at in self.keep if item[0] <= at <= item[1]}
+            self.dropped.append((item[0], item[1]))
+
+    def _release(self, item: int | list[int]) -> None:
+        first, last = (item, item) if isinstance(item, int) else item
+        self.keep = {at: kept for at, kept in self.keep.items() if not first <= at <= last}
+        before = [(low, min(high, first - 1)) for low, high in self.dropped if low < first]
+        self.dropped = before + [
+            (max(low, last + 1), high) for low, high in self.dropped if high > last
+        ]
+
+    def apply(self, kind: Kind, value: Any) -> None:
+        """Take in one decision."""
+        self.mark += f"{kind}{value}"
+        match kind:
+            case Kind.KEEP:
+                self.keep |= dict.fromkeys(value, True)
+            case Kind.DROP | Kind.AUTO:
+                for item in value:
+                    (self._drop if kind is Kind.DROP else self._release)(item)
+            case Kind.REFERENCE:
+                self.reference = FrameId(*value) if value else None
+            case Kind.IGNORE:
+                self.ignored = [tuple(region) for region in value]
 
 
 def load_decisions(connection: sa.Connection, take_id: int) -> Decisions:
@@ -43,16 +80,7 @@ def load_decisions(connection: sa.Connection, take_id: int) -> Decisions:
     state = Decisions()
     query = decisions.select().where(decisions.c.take_id == take_id, ~decisions.c.undone)
     for row in connection.execute(query.order_by(decisions.c.id)):
-        state.mark += f"{row.kind}{row.value}"
-        match Kind(row.kind):
-            case Kind.KEEP | Kind.DROP:
-                state.keep |= dict.fromkeys(row.value, row.kind == Kind.KEEP)
-            case Kind.AUTO:
-                state.keep = {at: kept for at, kept in state.keep.items() if at not in row.value}
-            case Kind.REFERENCE:
-                state.reference = FrameId(*row.value) if row.value else None
-            case Kind.IGNORE:
-                state.ignored = [tuple(region) for region in row.value]
+        state.apply(Kind(row.kind), row.value)
     return state
 
 

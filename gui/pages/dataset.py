@@ -149,10 +149,10 @@ class DatasetPage(QWidget):
     def _enable(self) -> None:
         take = self._selected()
         for action in self.actions_on_take:
-            action.setEnabled(bool(take and not take.recording))
+            action.setEnabled(bool(take and not (take.recording and self._desk.armed)))
 
     def _with_take(self, action: Callable[[Take], object]) -> None:
-        if (take := self._selected()) and not take.recording:
+        if (take := self._selected()) and not (take.recording and self._desk.armed):
             action(take)
 
     def _change(self, change: Callable[[Project], object]) -> Callable[[], None]:

@@ -111,35 +111,30 @@ class ReviewPage(QWidget):
         snapshot = self.viewer.snapshot
         return snapshot if snapshot and snapshot.take.id == self._take_id else None
 
-    def _decide(self, action: str, *arguments: object, take_id: int = 0) -> None:
+    def _decide(self, action: str, *arguments: object) -> None:
+        if self._current():
+            self._desk.said.emit("", "news")
+            self._submit(self._desk.root, self._take_id, action, *arguments)
+
+    def _submit(self, *job: object) -> None:
         def failed(error: SmokepairError | None) -> None:
             if isinstance(error, ConfirmationNeededError):
                 question = f"{error}\n\nKeep it all the same? Its exported row will name the check."
-                ask(
-                    self,
-                    question,
-                    "Keep",
-                    lambda: self._decide(action, *arguments, True, take_id=take_id),
-                )
+                ask(self, question, "Keep", lambda: self._submit(*job, True))
             else:
                 self._desk.fail(error)
 
-        if take_id or self._current():
-            take_id = take_id or self._take_id
-            self._desk.said.emit("", "news")
-            self._desk.edits.submit(
-                jobs.decide,
-                self._desk.root,
-                take_id,
-                action,
-                *arguments,
-                done=lambda _: self._desk.takes_changed.emit(),
-                failed=failed,
-            )
+        self._desk.edits.submit(
+            jobs.decide, *job, done=lambda _: self._desk.takes_changed.emit(), failed=failed
+        )
 
     def _about_frames(self, action: str) -> None:
-        targets = self.viewer.targets()
-        references = {one.ordinal for one in self.viewer.rows if one.status == Status.REFERENCE}
+        targets, rows = self.viewer.targets(), self.viewer.rows
+        between = [one.ordinal for one in rows if targets[0] <= one.ordinal <= targets[-1]]
+        if action != "keep" and len(targets) > 1 and between == targets:
+            self._decide(action, [], [(targets[0], targets[-1])])
+            return
+        references = {one.ordinal for one in rows if one.status == Status.REFERENCE}
         self._decide(action, [at for at in targets if at not in references] or targets)
 
     def _set_drawing(self, drawing: bool) -> None:
@@ -150,8 +145,7 @@ class ReviewPage(QWidget):
 
     def _add_region(self, region: tuple[float, float, float, float]) -> None:
         self.ignore.setChecked(False)
-        if snapshot := self._current():
-            self._decide("ignore", [*snapshot.decisions.ignored, region])
+        self._decide("also_ignore", region)
 
     def _mark_reviewed(self, reviewed: bool) -> None:
         project, take_id = self._desk.project, self._take_id

@@ -89,6 +89,7 @@ class Viewer(QWidget):
         if not same:
             kept = [one.ordinal for one in snapshot.rows if one.status == "kept"]
             self.ordinal = kept[0] if kept else 0
+            self.grid.view.clearSelection()
         self.show_rows(snapshot.rows)
 
     def show_rows(self, rows: Sequence[FrameRow]) -> None:
@@ -97,7 +98,7 @@ class Viewer(QWidget):
         self.rows = rows
         self.curve.show_verdicts(rows)
         self.grid.show_frames(rows, self.snapshot.thumbnails)
-        self.go(self.ordinal)
+        self.go(self.ordinal, select=not self.grid.selected())
 
     def targets(self) -> list[int]:
         """Return the frames that a decision is about: those selected, or else the one shown."""

@@ -1,5 +1,7 @@
 """Forms for the tables of a rig file. They gather values, and `hardware.rig` judges them."""
 
+import re
+import shlex
 from collections.abc import Sequence
 from typing import Any, get_args
 
@@ -22,6 +24,14 @@ _NONE, _AS_IS, _OWN = "none", "as the camera has it", "from the rig file"
 
 def _options(model: type[CameraConfig | OutputConfig], key: str) -> list[str]:
     return list(get_args(model.model_fields[key].annotation))
+
+
+def _words(command: str) -> list[str]:
+    """Split a command at spaces outside quotes. Backslashes stay, for Windows paths."""
+    return [
+        word[1:-1] if word[0] in "'\"" else word
+        for word in re.findall(r"'[^']*'|\"[^\"]*\"|[^\s'\"]+", command)
+    ]
 
 
 class _Form(QGroupBox):
@@ -47,6 +57,7 @@ class CameraForm(_Form):
             "Camera",
             {
                 "source": ("Source", choice([SIMULATED], editable=True)),
+                "command": ("Command", QLineEdit(placeholderText="a program that writes video")),
                 "view": ("Scene", choice(_options(CameraConfig, "view"))),
                 "smoke": ("Smoke", choice(_options(CameraConfig, "smoke"))),
                 "stereo": (
@@ -54,6 +65,7 @@ class CameraForm(_Form):
                     choice([_NONE, "two cameras", "side-by-side", "top-bottom", "interleaved"]),
                 ),
                 "right": ("Right eye", choice(editable=True)),
+                "right_command": ("Its command", QLineEdit()),
                 "swap_eyes": ("", QCheckBox("Swap the eyes")),
                 "size": (
                     "Size",
@@ -69,13 +81,13 @@ class CameraForm(_Form):
         self.fields["source"].setToolTip(
             "Pick a camera, or type an rtsp:// address or the path of a video to replay."
         )
-        for key in ("source", "stereo"):
+        for key in ("source", "stereo", "right"):
             self.fields[key].currentTextChanged.connect(self._arrange)
 
     def offer(self, cameras: Sequence[str]) -> None:
         """List the cameras that are plugged in."""
-        refill(self.fields["source"], [SIMULATED, *cameras])
-        refill(self.fields["right"], cameras)
+        refill(self.fields["source"], [SIMULATED, *cameras, "pipe"])
+        refill(self.fields["right"], [*cameras, "pipe"])
 
     def load(self, camera: CameraConfig) -> None:
         """Show a table."""
@@ -94,6 +106,8 @@ class CameraForm(_Form):
         for key, text in texts.items():
             self.fields[key].setCurrentText(text)
         self.fields["swap_eyes"].setChecked(camera.swap_eyes)
+        self.fields["command"].setText(shlex.join(camera.command))
+        self.fields["right_command"].setText(shlex.join(camera.right_command))
         self.fields["lock"].setChecked(camera.lock)
         self._arrange()
 
@@ -102,6 +116,9 @@ class CameraForm(_Form):
         table = {key: value for key, value in self._loaded.items() if key not in self.fields}
         for key in self._relevant():
             widget = self.fields[key]
+            if isinstance(widget, QLineEdit):
+                table[key] = _words(widget.text())
+                continue
             value = (
                 widget.isChecked()
                 if isinstance(widget, QCheckBox)
@@ -111,9 +128,7 @@ class CameraForm(_Form):
                 table[key] = (
                     str(value).lower().replace("×", "x").split("x") if key == "size" else value
                 )
-        for source, command in (("source", "command"), ("right", "right_command")):
-            if table.get(source) != "pipe":
-                table.pop(command, None)
+
         return table
 
     def _relevant(self) -> set[str]:
@@ -121,6 +136,9 @@ class CameraForm(_Form):
             return {"source", "view", "smoke", "size", "fps"}
         stereo = self.fields["stereo"].currentText()
         eyes = {"right"} if stereo == "two cameras" else set()
+        for source, command in (("source", "command"), ("right", "right_command")):
+            if self.fields[source].currentText() == "pipe" and source in {"source", *eyes}:
+                eyes.add(command)
         return {"source", "stereo", "size", "fps", "format", "lock", *eyes} | (
             {"swap_eyes"} if stereo != _NONE else set()
         )

@@ -134,7 +134,7 @@ class Grid(QWidget):
 
     def _apply_filter(self) -> None:
         kind, (low, high) = self.filter.currentText(), (limit.value() for limit in self.limits)
-        scroll = self.view.verticalScrollBar().value()
+        selected, scroll = set(self.selected()), self.view.verticalScrollBar().value()
         self._model.beginResetModel()
         self._model.rows = [
             frame
@@ -143,5 +143,10 @@ class Grid(QWidget):
             and low <= (frame.density or 0) <= high
         ]
         self._model.endResetModel()
+        again = QItemSelection()
+        for at, frame in enumerate(self.shown):
+            if frame.ordinal in selected:
+                again.select(self._model.index(at), self._model.index(at))
+        self.view.selectionModel().select(again, QItemSelectionModel.SelectionFlag.Select)
         self.view.doItemsLayout()
         self.view.verticalScrollBar().setValue(scroll)

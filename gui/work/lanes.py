@@ -20,6 +20,10 @@ Failed = Callable[[SmokepairError | None], None]
 """Called with the error, or with None if the job was cancelled."""
 
 
+class WorkerDiedError(SmokepairError):
+    """A worker ended without finishing its jobs."""
+
+
 def _ignore(_: object) -> None:
     pass
 
@@ -107,10 +111,8 @@ class Lane(QObject):
         if kind == "died":
             self._worker, value = (
                 None,
-                SmokepairError(
-                    "A background process died. Wired outputs are off, and a take that was "
-                    "running is recovered when the project is next opened. "
-                    "Switch any manual output off."
+                WorkerDiedError(
+                    "A background process died. Open the project again to recover its work."
                 ),
             )
         for job in ended:

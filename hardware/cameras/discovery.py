@@ -9,6 +9,7 @@ import av
 from serial.tools import list_ports
 
 from hardware.camera import CameraError
+from hardware.rig import redact
 
 INPUT_FORMAT = {"win32": "dshow", "darwin": "avfoundation"}.get(sys.platform, "v4l2")
 
@@ -35,7 +36,7 @@ def _lasting_name(path: str, folders: str) -> str:
 
 def cameras() -> list[Device]:
     """Return the video devices, in the system's order."""
-    found = []
+    found: list[Device] = []
     with suppress(av.FFmpegError, ValueError):  # A computer with no camera may have no list either.
         for device in av.enumerate_input_devices(INPUT_FORMAT):
             if device.media_types and "video" not in device.media_types:
@@ -44,6 +45,8 @@ def cameras() -> list[Device]:
                 identity = _lasting_name(device.name, "/dev/v4l")
             else:  # DirectShow's name holds the USB path, while AVFoundation's is only an index.
                 identity = device.name if INPUT_FORMAT == "dshow" else device.description
+            if twins := sum(one.description == identity for one in found):
+                identity += f" #{twins + 1}"  # Nothing better tells two of a kind apart on macOS.
             found.append(Device(identity, device.description, device.name))
     return found
 
@@ -59,17 +62,17 @@ def ports() -> list[Device]:
 def find_camera(name: str) -> tuple[int, Device]:
     """Return the camera that a rig file names, and its place in the system's list."""
     known = cameras()
-    path = str(Path(name).resolve())
-    matches = [
-        one for one in known if name in (one.identity, one.description) or path == one.address
+    path, shown = str(Path(name).resolve()), redact(name)
+    matches = [one for one in known if name == one.identity] or [
+        one for one in known if name == one.description or one.address in (name, path)
     ]
     if len(matches) > 1:
         raise CameraError(
-            f"{len(matches)} cameras are called {name}; `smokepair devices` tells them apart."
+            f"{len(matches)} cameras are called {shown}; `smokepair devices` tells them apart."
         )
     if not matches:
         raise CameraError(
-            f"There is no camera or video file called {name}; "
+            f"There is no camera or video file called {shown}; "
             "`smokepair devices` lists the cameras."
         )
     return known.index(matches[0]), matches[0]

@@ -5,7 +5,7 @@ import subprocess
 import tempfile
 import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
@@ -36,7 +36,15 @@ def is_device(source: str) -> bool:
 class StreamCamera:
     """A camera's packets, on the computer's clock. Raw ones become frames; none is recompressed."""
 
-    def __init__(self, config: CameraConfig, source: str, command: tuple[str, ...] = ()) -> None:
+    def __init__(
+        self,
+        config: CameraConfig,
+        source: str,
+        command: tuple[str, ...],
+        started: Callable[[subprocess.Popen[bytes]], None],
+    ) -> None:
+        """Open it. `started` is given a pipe's program at once, as opening may never return."""
+        self._started = started
         self._name = command[0] if command else redact(source)
         self._replayed = os.path.isfile(source) and not command
         self._cleanup = ExitStack()
@@ -72,9 +80,8 @@ class StreamCamera:
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=self._complaints,
-                start_new_session=True,
             )
-            self._cleanup.enter_context(self._program)
+            self._started(self._cleanup.enter_context(self._program))
             self._cleanup.callback(self._program.kill)
             assert self._program.stdout
             return av.open(self._program.stdout, "r", options=_QUICK_START, buffer_size=1 << 20)
@@ -105,11 +112,6 @@ class StreamCamera:
             return None
         raise self._failure("stopped", CameraError("its stream ended"))
 
-    def interrupt(self) -> None:
-        """End the program that feeds it, if there is one. Any thread may call this."""
-        if self._program:
-            self._program.kill()
-
     def close(self) -> None:
         """Release it."""
         self._cleanup.close()
@@ -118,8 +120,9 @@ class StreamCamera:
         cause = getattr(error, "strerror", None) or str(error)
         if self._program:
             self._complaints.seek(0)
-            cause = (self._complaints.read().decode(errors="replace").splitlines() or [cause])[-1]
-        return CameraError(redact(f"The camera {self._name} {what}: {cause.rstrip('.')}."))
+            last = (self._complaints.read().decode(errors="replace").splitlines() or [cause])[-1]
+            cause = " ".join(map(redact, last.split()))
+        return CameraError(f"The camera {self._name} {what}: {cause.rstrip('.')}.")
 
     def _stamped(self) -> "Iterator[tuple[float, float, av.Packet[av.VideoStream]]]":
         """Yield each packet with the times, on the stream's own clock, to show and to decode it."""

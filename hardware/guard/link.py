@@ -45,9 +45,13 @@ class Link:
         while True:
             try:
                 self._driver.open()
+                if failing:
+                    # A network's refusal of one packet shows only when the next is sent.
+                    self._driver.send(dict.fromkeys(self._driver.outputs, 0.0))
+                    time.sleep(_RETRY_S)
                 self._send(OFF)
                 if failing:
-                    self._tell("recovered", "The link is back, and off was delivered.")
+                    self._tell("recovered", "The link is back, and off was sent on it.")
                 failing = False
                 self.tried.set()
                 self._serve()
@@ -92,4 +96,6 @@ class Link:
             self._tell("lost", f"The link to the {names} on {where} was lost while off ({error}).")
 
     def _tell(self, subject: str, text: str) -> None:
-        self._report(Report(time.perf_counter(), subject, text=text))
+        self._report(
+            Report(time.perf_counter(), subject, text=text, link=" ".join(self._driver.outputs))
+        )

@@ -31,6 +31,8 @@ class Chamber:
     ) -> None:
         """`fill` scales the machine's output. `reheat` is how long it runs, and then must pause."""
         self._fill, self._delay_s, self._reheat = fill, delay_s, reheat
+        # A chamber that fills slowly is a large one, and loses its smoke slowly too.
+        self._settle_per_s = _SETTLE_PER_S * min(1.0, fill)
         self._commands: deque[tuple[float, Levels]] = deque()
         self._levels, self._time_s = OFF, 0.0
         self._run_s = self._cold_until_s = 0.0
@@ -83,7 +85,7 @@ class Chamber:
         self._time_s += elapsed_s
         smoke = self._smoke + self._nozzle * (fog * self._fill * _FILL_PER_S * elapsed_s)
         smoke *= np.exp(
-            -elapsed_s * (_SETTLE_PER_S + self._levels.suction * _SUCTION_PER_S * self._vent)
+            -elapsed_s * (self._settle_per_s + self._levels.suction * _SUCTION_PER_S * self._vent)
         )
         amount = float(smoke.mean())
         if amount:
