@@ -145,7 +145,9 @@ def record(config: CameraConfig, folder: Path | None, parent: Connection) -> Non
             return
         feeds.append(feed)
         with suppress(threading.BrokenBarrierError):
-            together.wait()
+            # Files keep in step by starting together. A live camera must not be kept waiting.
+            if all(os.path.isfile(source) for source, _ in config.feeds):
+                together.wait()
             feed.start()
 
     together = threading.Barrier(len(config.feeds))

@@ -209,7 +209,7 @@ class ReferenceFinder:
     def _is_outshone(self, at: int, rival: int, pool: Sequence[int]) -> bool:
         """Whether a frame that is about as crisp, or crisper, shows this one to hold smoke."""
         reading = self._readings(at, rival)
-        if reading is None:
+        if reading is None or (reading.density < 0.01 and reading.peak < 0.1):
             return False
         dimmed = is_plain_dimming(reading.density, reading.airlight)
         if dimmed and self._is_settled(at, pool) and not self._is_settled(rival, pool):
