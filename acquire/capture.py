@@ -9,13 +9,14 @@ from dataclasses import dataclass
 from filelock import FileLock
 
 from acquire.finishing import TAKE_LOCK, finish_take, keep_marks
+from acquire.journal import Journal
 from acquire.live import LiveCuration
 from acquire.operator import Controls, Status
 from acquire.protocol import Protocol
 from acquire.recorders import InlineRecorder, ProcessRecorder, Recorder
 from acquire.recording import Recording
 from acquire.runner import run_steps
-from acquire.session import RESERVE_BYTES, Journal, Session
+from acquire.session import RESERVE_BYTES, Session
 from acquire.switchboard import Switchboard
 from common.errors import SmokepairError
 from curate.curator import curate_take

@@ -16,7 +16,7 @@ from curate.measuring import Measured, conclude, previous_reference
 from curate.selection.checks import SPOILT
 from curate.selection.references import Lack
 from curate.selection.rules import select
-from curate.selection.settings import BANDS, band_of, load_settings
+from curate.selection.settings import BANDS, band_counts, load_settings
 from curate.selection.source import Source
 from curate.selection.survey import Survey
 from smoke.meter.look import look_at
@@ -169,15 +169,11 @@ class LiveCuration:
                 footage.read([reference.ordinal], self._recording.preview_width)
             ).eyes[0]
             self._reference = reference
-        kept = [
-            band_of(one.density or 0)
-            for one in frames
-            if verdicts[one.ordinal].status is Status.KEPT
-        ]
+        kept = [one.density or 0 for one in frames if verdicts[one.ordinal].status is Status.KEPT]
         latest, lack = verdicts[frames[-1].ordinal], self._survey.lack
         warning = f"Pairs are being lost: {latest.detail}." if latest.reason in SPOILT else ""
         return Tally(
-            [kept.count(band) for band in range(BANDS)],
+            band_counts(kept),
             len(kept),
             _LACK_WARNINGS[lack] if lack else warning,
         )

@@ -26,8 +26,8 @@ def main():
     results = []
     for device in dict.fromkeys(["cpu", best_device()]):
         engine = Engine(device)
-        results.append(np.array([engine.pair_maps(clip, clip[0]) for clip in clips]))
-        rate = per_second(partial(engine.pair_maps, frames, reference), len(frames))
+        results.append(np.array([engine.pair_maps(clip, [clip[0]] * len(clip)) for clip in clips]))
+        rate = per_second(partial(engine.pair_maps, frames, [reference] * len(frames)), len(frames))
         print(f"{device}: fit, network and mask: {rate:.0f} frames a second")
     if len(results) > 1:
         print(

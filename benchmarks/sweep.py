@@ -1,14 +1,13 @@
 """The `sweep` preset on simulated chambers of every pace: `python -m benchmarks.sweep`."""
 
 import tempfile
-from collections import Counter
 from pathlib import Path
 
 from acquire.capture import capture
 from acquire.protocol import load_protocol
 from curate.index.frames import list_frames
 from curate.index.project import Project
-from curate.selection.settings import BANDS, band_of
+from curate.selection.settings import band_counts
 from hardware.rig import simulated_rig
 
 CHAMBERS = {
@@ -26,8 +25,7 @@ def main():
             rig = simulated_rig(size=(256, 144), fps=5, seed=11, **chamber)
             take = capture(project, name, rig, load_protocol("sweep")).take
             rows = list_frames(project)
-            held = Counter(band_of(row.density) for row in rows if row.status == "kept")
-            pairs = [held[band] for band in range(BANDS)]
+            pairs = band_counts(row.density for row in rows if row.status == "kept")
             print(
                 f"{name}: {sum(map(bool, pairs))} bands in {rows[-1].time_s:.0f} s,",
                 pairs,

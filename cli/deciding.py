@@ -19,17 +19,21 @@ TakeName = Annotated[str, typer.Argument(metavar="TAKE", help="The take's name."
 Frames = Annotated[
     list[str], typer.Argument(metavar="FRAME...", help="Numbers, or ranges such as 100-200.")
 ]
+Confirm = Annotated[bool, typer.Option("--confirm", help="Go ahead although a check fails.")]
 _PANEL = "Decisions"
 
 
 @contextmanager
 def _reviewing(folder: ProjectPath, name: str) -> Iterator["Review"]:
     from curate.index.project import Project
-    from curate.review import Review
+    from curate.review import ConfirmationNeededError, Review
 
     project = Project(folder)
     with progress_bar() as progress:
-        yield Review(project, project.take(name), progress)
+        try:
+            yield Review(project, project.take(name), progress)
+        except ConfirmationNeededError as error:
+            raise SmokepairError(f"{error} --confirm goes ahead all the same.") from error
     summarise(project, project.take(name))
 
 
@@ -50,21 +54,12 @@ def keep(
     folder: ProjectPath,
     take: TakeName,
     frames: Frames,
-    confirm: Annotated[
-        bool, typer.Option("--confirm", help="Keep frames that fail a check.")
-    ] = False,
+    confirm: Confirm = False,
 ) -> None:
     """Keep frames. Any frame of the video can be inserted by its number."""
-    from curate.review import ConfirmationNeededError
-
     with _reviewing(folder, take) as review:
-        try:
-            ordinals, ranges = _parse(frames)
-            review.keep(
-                ordinals + [at for span in ranges for at in review.considered(*span)], confirm
-            )
-        except ConfirmationNeededError as error:
-            raise SmokepairError(f"{error} --confirm keeps it all the same.") from error
+        ordinals, ranges = _parse(frames)
+        review.keep(ordinals + [at for span in ranges for at in review.considered(*span)], confirm)
 
 
 @commands.command(rich_help_panel=_PANEL)
@@ -91,6 +86,7 @@ def reference(
         typer.Option(metavar="TAKE", help="Use that take's FRAME, or else its reference."),
     ] = None,
     auto: Annotated[bool, typer.Option("--auto", help="Go back to the automatic choice.")] = False,
+    confirm: Confirm = False,
 ) -> None:
     """Choose the clean frame that a take is checked against and paired with."""
     from curate.index.frames import list_frames
@@ -116,7 +112,7 @@ def reference(
             )
         chosen = references[0]
     with _reviewing(folder, take) as review:
-        review.choose_reference(chosen)
+        review.choose_reference(chosen, confirm)
 
 
 @commands.command(rich_help_panel=_PANEL)

@@ -68,7 +68,10 @@ def journal(
     from curate.index.project import Project
 
     project = Project(folder)
-    for event in project.journal(project.take(take).id):
+    events = project.journal(project.take(take).id)
+    if not events and not as_json:
+        print("The take has no journal: only captured takes do.")
+    for event in events:
         level = "" if event.level is None else f"{event.level:.0%} " if event.level else "off "
         print(
             json.dumps(vars(event))

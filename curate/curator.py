@@ -50,9 +50,16 @@ def curate_take(
         if ready and not decisions.mark and ready.interval_s == settings.interval_s:
             frames, thumbnails, survey = ready.frames, ready.thumbnails, ready.state | {"key": key}
         elif not frames or decisions.keep.keys() - {frame.ordinal for frame in frames}:
-            from curate.measuring import measure_take
+            from curate.measuring import measure_take, recount
+            from video.reader import FrameMissingError
 
-            measured = measure_take(project, take, settings, decisions, frames, progress)
+            try:
+                measured = measure_take(project, take, settings, decisions, frames, progress)
+            except FrameMissingError:
+                if take.survey or decisions.mark:  # Someone may rely on its frames' numbers by now.
+                    raise
+                recount(project, take)
+                measured = measure_take(project, take, settings, decisions, frames, progress)
             frames, thumbnails = measured.frames, measured.thumbnails
             survey = measured.state | {"key": key}
         verdicts = select(

@@ -12,16 +12,16 @@ from curate.index.project import Project
 from curate.index.records import Measurement, Origin, Status, Take
 from curate.index.schema import scenes, takes
 from curate.pictures import TakePictures
+from curate.selection.figures import Chosen
 from curate.selection.findings import find_drift
 from curate.selection.settings import Settings
 from curate.selection.source import Sight, Source
-from curate.selection.survey import Chosen, Survey
+from curate.selection.survey import Survey
 from smoke.meter.look import Look, look_at
 from smoke.meter.meter import lone_density, warm_up
 from video.probe import probe_video
-from video.reader import FrameMissingError
 
-_HAZY_ALONE = 0.2
+_HAZY_ALONE = 0.25
 
 
 @dataclass(frozen=True)
@@ -44,29 +44,6 @@ def measure_take(
 ) -> Measured:
     """Measure a take, or with `earlier` measurements only the frames that decisions add."""
     warm_up()
-    try:
-        return _measure(project, take, settings, decisions, earlier, progress)
-    except FrameMissingError:
-        # The packets promised a picture that the decoder does not give. Until frames have been
-        # given numbers that someone may rely on, the pictures can be counted afresh.
-        if take.survey:
-            raise
-    recounted = [
-        replace(clip, frame_table=probe_video(project.root / clip.path, True).table.to_bytes())
-        for clip in project.clips(take.id)
-    ]
-    project.update_take(take.id, recounted)
-    return _measure(project, take, settings, decisions, earlier, progress)
-
-
-def _measure(
-    project: Project,
-    take: Take,
-    settings: Settings,
-    decisions: Decisions,
-    earlier: list[Measurement],
-    progress: Progress,
-) -> Measured:
     pictures = TakePictures(project, take)
     chosen = None
     if decisions.reference:
@@ -89,6 +66,15 @@ def _measure(
     )
 
 
+def recount(project: Project, take: Take) -> None:
+    """List a take's pictures by decoding them, as its packets promised one that is not there."""
+    recounted = [
+        replace(clip, frame_table=probe_video(project.root / clip.path, True).table.to_bytes())
+        for clip in project.clips(take.id)
+    ]
+    project.update_take(take.id, recounted)
+
+
 def previous_reference(project: Project, scene: str, before_id: int = 2**62) -> Look | None:
     """Return the latest reference of the scene's earlier takes, to notice smoke left from them."""
     earlier = project.takes(scenes.c.name == scene, takes.c.id < before_id, ~takes.c.set_aside)
@@ -103,11 +89,13 @@ def previous_reference(project: Project, scene: str, before_id: int = 2**62) -> 
 def conclude(take: Take, survey: Survey, source: Source, settings: Settings) -> Measured:
     """Return what a survey that has been run found."""
     findings = [survey.lack, find_drift(survey.measurements, settings)]
+    if survey.stand_in:
+        findings.append(f"Its densities are against its clearest frame, {survey.stand_in.ordinal}.")
     references = {frame.reference for frame in survey.measurements if frame.reference}
     for _, at in sorted(one for one in references if one.take_id == take.id):
         if lone_density(source.look(at)) > _HAZY_ALONE:
             findings.append(
-                f"Its reference, frame {at}, has little contrast: check that it is clean."
+                f"Its reference, frame {at}, looks a little hazy: check that it is clean."
             )
     state = survey.state() | {"findings": [str(finding) for finding in findings if finding]}
     return Measured(survey.measurements, source.thumbnails, state, settings.interval_s)

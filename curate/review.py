@@ -17,9 +17,11 @@ from curate.selection.settings import load_settings
 
 MAX_INSERTED = 5000
 
+_SMOKY = 0.1
+
 
 class ConfirmationNeededError(SmokepairError):
-    """Frames that were to be kept fail a check."""
+    """A decision would make pairs that fail a check."""
 
 
 class Review:
@@ -66,7 +68,8 @@ class Review:
             others = f", and {len(failing) - 1} more fail too" if len(failing) > 1 else ""
             why = verdict.detail.removeprefix("kept by hand, although ")
             raise ConfirmationNeededError(
-                f"Frame {failing[0]} fails the check “{verdict.failed_check}”: {why}{others}."
+                f"Frame {failing[0]} fails the check “{verdict.failed_check}”: {why}{others}. "
+                "Its exported row would name the check."
             )
         self._decide(Kind.KEEP, wanted)
 
@@ -82,8 +85,11 @@ class Review:
         singles, spans = list(ordinals), [sorted(span) for span in ranges]
         return [*(self._checked(singles) if singles or not spans else []), *spans]
 
-    def choose_reference(self, reference: FrameId | None) -> None:
-        """Check the whole take against this frame, or with None find references automatically."""
+    def choose_reference(self, reference: FrameId | None, confirmed: bool = False) -> None:
+        """Check the whole take against this frame, or with None find references automatically.
+
+        A frame in which smoke was measured must be `confirmed`.
+        """
         if reference:
             from curate.pictures import TakePictures
             from smoke.meter.look import look_at
@@ -105,6 +111,13 @@ class Review:
             if cause:
                 raise SmokepairError(
                     f"Frame {reference.ordinal} of {lender.name} cannot be the reference: {cause}."
+                )
+            rows = list_frames(self._project, lender.id)
+            closest = min(rows, key=lambda row: abs(row.ordinal - reference.ordinal), default=None)
+            if closest and (closest.density or 0) > _SMOKY and not confirmed:
+                raise ConfirmationNeededError(
+                    f"Frame {reference.ordinal} of {lender.name} holds smoke, of density about "
+                    f"{closest.density:.2f}, so every pair's clean picture would too."
                 )
         self._decide(Kind.REFERENCE, reference)
 

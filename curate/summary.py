@@ -32,7 +32,7 @@ def describe(take: Take, rows: Sequence[FrameRow]) -> list[str]:
     head = f"{take.name}: {count(kept, 'pair')} from {count(len(rows), 'frame')} considered"
     if kept:
         head += f", covering {len(covered_bands(rows))} of {BANDS} density bands"
-    elif len(rows) == 1 and not reasons:
+    elif len(rows) == 1:
         head += ", because it is shorter than one sampling interval"
     elif why := [_WHY_NONE[reason] for reason, _ in reasons.most_common(1) if reason in _WHY_NONE]:
         head += f", because {why[0]}"

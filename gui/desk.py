@@ -137,8 +137,8 @@ class Desk(QObject):
             self.run_task(jobs.import_files, paths)
         else:
             self.pick(
-                "Choose a folder for the new project",
-                "folder",
+                "Name a new project for these files",
+                "new",
                 lambda folders: self.open(folders[0], True, lambda: self.import_files(paths)),
             )
 
@@ -190,16 +190,20 @@ class Desk(QObject):
         self.tell_rig("stop")
 
     def pick(self, title: str, kind: str, chosen: Callable[[list[Path]], object]) -> None:
-        """Ask for a `folder`, a `file` or `files`, without blocking the window."""
+        """Ask for a `folder`, a `new` name, a `file` or `files`, without blocking the window."""
         modes = {
             "folder": QFileDialog.FileMode.Directory,
             "file": QFileDialog.FileMode.ExistingFile,
             "files": QFileDialog.FileMode.ExistingFiles,
+            "new": QFileDialog.FileMode.AnyFile,
         }
         dialog = QFileDialog(self._window, title)
         # The system's own dialog would keep Esc, and the Stop button, from this program.
         dialog.setOption(QFileDialog.Option.DontUseNativeDialog, bool(self.armed))
         dialog.setFileMode(modes[kind])
+        if kind == "new":
+            dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+            dialog.setLabelText(QFileDialog.DialogLabel.Accept, "Create")
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         dialog.filesSelected.connect(lambda names: chosen([Path(name) for name in names]))
         dialog.show()

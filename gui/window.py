@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QShortcut
 from PySide6.QtWidgets import QApplication, QButtonGroup, QProgressBar, QStackedWidget, QWidget
 
 from acquire.operator import Status
@@ -74,6 +74,7 @@ class Window(QWidget):
         self._beeper = QTimer(self, interval=_BEEP_MS)
         self._beeper.timeout.connect(QApplication.beep)
         self._closing = self._unsafe = False
+        QShortcut("Ctrl+Q", self).activated.connect(self.close)
         self.setAcceptDrops(True)
         self.setWindowTitle("Smokepair")
         self._connect()
@@ -87,7 +88,7 @@ class Window(QWidget):
         desk.progressed.connect(self._show_progress)
         desk.rig_reported.connect(self._show_rig)
         desk.not_off.connect(self._show_not_off)
-        desk.review_wanted.connect(self.review.show_take)
+        desk.review_wanted.connect(self.review.open_take)
         desk.review_wanted.connect(lambda: self.turn_to(self.review))
         for lane in desk.lanes:
             lane.changed.connect(self._lane_changed)

@@ -24,6 +24,10 @@ class Interlock:
         """Take a lease. It runs from when it was asked for, so a stale request is worth nothing."""
         self._asked, self._lease_ends_s = levels, asked_at_s + LEASE_S
 
+    def end(self) -> None:
+        """Go off, and expect no more leases."""
+        self._asked, self._lease_ends_s = OFF, math.inf
+
     def allow(self, now_s: float) -> tuple[Levels, list[Report]]:
         """Return the levels for this moment, and a report of each change and each limit reached."""
         elapsed_s, self._since_s = now_s - self._since_s, now_s

@@ -270,6 +270,7 @@ def test_a_new_threshold_selects_again_without_the_video_or_torch(run, folder):
 def test_a_take_can_be_given_another_frame_or_another_takes_reference(
     run, room, video, folder, tmp_path
 ):
+    assert run("reference", folder, "smoke", 100).refused("holds smoke", "--confirm")
     assert run("reference", folder, "smoke", 235).code == 0
     assert {row["reference_frame"] for row in verdicts(run, folder).values()} == {235}
     for name, clean in (("late", room.clean), ("bumped", made.bump(3)(room.clean))):

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -103,9 +104,31 @@ def test_an_object_as_bright_as_its_background_shows_by_its_colour_in_thick_smok
     assert read(*smoky(room, 0.8, scene_events=[(0.5, 2, stain)])).changed_share > 0.005
 
 
+@pytest.mark.parametrize("size", [(640, 360), (1920, 1080)])
+def test_a_thin_tip_that_slides_five_pixels_along_itself_is_a_change(size):
+    tissue = make_scene("endoscope", 7003, size)
+
+    def with_tip(right_px):
+        picture, side = tissue.clean.copy(), round((0.003 * size[0] * size[1]) ** 0.5)
+        picture[size[1] // 5 :][: side // 2, size[0] // 3 + right_px :][:, : 2 * side] = 150
+        return picture
+
+    scene = replace(tissue, clean=with_tip(0))
+    assert read(*smoky(scene, 0.5)).changed_share == 0
+    moved = read(*smoky(scene, 0.5, scene_events=[(0.5, 2, lambda _: with_tip(5))]))
+    assert moved.changed_share > 0.001 or moved.warp_px > 0.8
+
+
 def test_a_frame_alone_reads_denser_with_more_smoke(room):
     densities = [lone_density(look_at(smoky(room, density)[1])) for density in (0, 0.4, 0.8)]
     assert densities[0] < 0.1 < densities[1] < 0.6 < densities[2]
+
+
+def test_an_even_veil_over_a_busy_picture_shows_in_its_blacks():
+    blocks = np.random.default_rng(5).integers(256, size=(36, 64, 3), dtype=np.uint8)
+    clean = cv2.resize(blocks, SIZE, interpolation=cv2.INTER_NEAREST)
+    assert lone_density(look_at(clean)) < 0.2
+    assert lone_density(look_at(cv2.convertScaleAbs(clean, alpha=0.55, beta=0.45 * 215))) > 0.4
 
 
 def test_the_weights_are_small_and_their_training_runs_from_a_seed(tmp_path):

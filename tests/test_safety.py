@@ -246,6 +246,7 @@ def test_a_manual_rig_asks_for_off_until_the_operator_confirms(project):
         if status.confirm:
             assert status.levels.fog and not any(one.level == 0 for one in project.journal(1))
             if cues.count(status.cue) == 8:
+                time.sleep(3)  # The walk to the machine is no lapse of the app's.
                 controls.confirmed.set()
 
     capture(
@@ -258,6 +259,7 @@ def test_a_manual_rig_asks_for_off_until_the_operator_confirms(project):
         watch=watch,
     )
     assert cues.count("Switch the fog OFF, then confirm.") == 8
+    assert project.take(1).notes == ["It was stopped by the operator."]
     assert [(one.level, one.text) for one in project.journal(1) if one.subject == "fog"][-1] == (
         0,
         "confirmed by the operator",

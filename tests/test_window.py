@@ -292,7 +292,7 @@ def test_a_dropped_video_is_imported_reviewed_and_deleted(tech, video, tmp_path)
     tech.press(Key.Key_K)
     question = tech.find(QMessageBox)
     assert "saturated" in question.text()
-    next(one for one in question.buttons() if one.text() == "Keep").click()
+    next(one for one in question.buttons() if one.text() == "Go ahead").click()
     tech.rest()
     assert "saturated" in {row.failed_check for row in list_frames(project)}
     tech.viewer.grid.filter.setCurrentText("kept")

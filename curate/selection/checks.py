@@ -55,6 +55,6 @@ def is_too_thick(frame: Measurement, settings: Settings) -> bool:
     return unsure or (frame.ambiguous and (frame.density or 0) > 0.5)
 
 
-def is_plain_dimming(density: float, airlight: float) -> bool:
+def is_plain_dimming(density: float, airlight: float, leeway: float = 1.5) -> bool:
     """Whether a veil sends back no light at all, as when exposure falls. Even soot sends some."""
-    return airlight < 0.015 + 0.03 * density
+    return airlight < leeway * (0.01 + 0.02 * density)

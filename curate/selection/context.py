@@ -86,10 +86,13 @@ def doubt_false_smoke(frames: Sequence[Measurement], verdicts: Verdicts) -> None
         density = _density(densest)
         disturbed = any(_reason(verdicts[index]) in SPOILT for index in spell)
         fleeting = len(passing) == len(spell) == 1 and 0 < spell[0] < len(frames) - 1
-        even = np.frombuffer(densest.transmission, np.uint8).std() / 255 < 0.02 + 0.05 * density
+        even = _is_even(
+            min((frames[at] for at in passing), key=lambda one: abs(_density(one) - 0.4))
+        )
         shadowy = density < 0.06 and densest.airlight < 0.7 * density + 0.04
         provoked = _reason(verdicts[spell[0]]) in SPOILT
-        if is_plain_dimming(density, densest.airlight) and (even or provoked) and density > 0.04:
+        dimmed = is_plain_dimming(density, densest.airlight, 2 if provoked else 1)
+        if dimmed and (even or provoked) and density > 0.04:
             verdict = dropped(Reason.LIGHTING, f"the picture dims by {density:.0%} with no veil")
         elif density < _FAINT and (disturbed or fleeting) and (shadowy or len(passing) < 4):
             detail = f"density only reaches {density:.2f}, which a shadow or a reflection can cause"
@@ -102,6 +105,11 @@ def doubt_false_smoke(frames: Sequence[Measurement], verdicts: Verdicts) -> None
             continue
         for index in passing:
             verdicts[index] = verdict
+
+
+def _is_even(frame: Measurement) -> bool:
+    spread = float(np.frombuffer(frame.transmission, np.uint8).std()) / 255
+    return spread < 0.016 + 0.04 * _density(frame)
 
 
 def _is_merely_dimmer(frame: Measurement) -> bool:

@@ -13,7 +13,8 @@ _SETTLED_S = 5.9
 def find_drift(frames: Sequence[Measurement], settings: Settings) -> str | None:
     """Say so if the scene cleared after the smoke but no longer matches its reference."""
     measured = [frame for frame in frames if frame.reference and frame.density is not None]
-    densities = [frame.density or 0 for frame in measured]
+    lit = settings.light_change
+    densities = [(frame.density or 0) * (frame.light_change <= lit) for frame in measured]
     if (
         not measured
         or max(densities) < 2 * _THIN

@@ -1,5 +1,7 @@
 """A project's curation settings."""
 
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, fields
 from typing import Any
 
@@ -16,6 +18,12 @@ def band_of(density: float) -> int | None:
     return band if 0 <= band < BANDS else None
 
 
+def band_counts(densities: Iterable[float]) -> list[int]:
+    """Return how many of these densities each band holds."""
+    held = Counter(map(band_of, densities))
+    return [held[band] for band in range(BANDS)]
+
+
 def band_centre(band: int) -> float:
     """Return the density in the middle of a band."""
     return (band + 1.5) * BAND_WIDTH
@@ -30,15 +38,15 @@ class Settings:
     """A new `interval_s` measures the takes again. Any other change only selects again."""
 
     interval_s: float = _setting(2.0, 0.01, 3600, "Seconds between samples")
-    clear_below: float = _setting(0.05, 0, 1, "Density under which a frame is clear")
-    plume_above: float = _setting(0.15, 0, 1, "Density of 1% of the picture that is not clear")
-    saturated_above: float = _setting(0.90, 0, 1, "Density over which a frame is saturated")
-    moved_px: float = _setting(0.5, 0.05, 100, "Largest shift of the camera")
-    warp_px: float = _setting(0.8, 0.05, 100, "Largest shift of a part of the scene")
-    changed_share: float = _setting(0.001, 0, 1, "Largest share of the picture that may change")
-    light_change: float = _setting(0.06, 0.05, 10, "Largest jump of the light, as a share")
-    hash_bits: float = _setting(10, 0, 64, "Most bits by which redundant frames' hashes differ")
-    map_difference: float = _setting(0.02, 0, 1, "Most by which their transmissions differ")
+    clear_below: float = _setting(0.05, 0, 1, "Clear below this density")
+    plume_above: float = _setting(0.15, 0, 1, "Not clear if a plume is denser than this")
+    saturated_above: float = _setting(0.90, 0, 1, "Saturated above this density")
+    moved_px: float = _setting(0.5, 0.05, 100, "The camera may move by (px)")
+    warp_px: float = _setting(0.8, 0.05, 100, "A part of the scene may move by (px)")
+    changed_share: float = _setting(0.001, 0, 1, "This share of the picture may change")
+    light_change: float = _setting(0.06, 0.05, 10, "The light may jump by this share")
+    hash_bits: float = _setting(10, 0, 64, "Redundant only if hashes are within (bits)")
+    map_difference: float = _setting(0.02, 0, 1, "Redundant only if the smoke differs by less than")
 
     def __post_init__(self) -> None:
         for one in fields(self):

@@ -1,42 +1,27 @@
 """Measuring a take: its samples, its stretches with their references, and the frames between."""
 
-import math
 from bisect import bisect
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
-from functools import lru_cache
+from dataclasses import replace
 from itertools import groupby
-from statistics import fmean
 from typing import Any
 
-import cv2
 import numpy as np
 
-from common.arrays import Field
-from curate.index.records import MAP_SIZE, FrameId, Measurement, Origin, Reason
+from curate.index.records import FrameId, Measurement, Origin, Reason
 from curate.selection.checks import SPOILT, failure, is_clear, is_plain_dimming
+from curate.selection.figures import Chosen, Figures
 from curate.selection.lighting import Lighting
 from curate.selection.references import Lack, ReferenceFinder, near_crispest
 from curate.selection.rules import select
 from curate.selection.sampler import interval_samples, probes
 from curate.selection.settings import Settings
-from curate.selection.source import Sight, Source, perceptual_hash
+from curate.selection.source import Source
 from smoke.meter.look import Look
-from smoke.meter.meter import Meter, Reading, Region
-from smoke.meter.version import METER_VERSION
+from smoke.meter.meter import Region
 from video.footage import nearest
 
-_BATCH = 16
 _ROUNDS = 9
-_NO_DOUBT_LIMIT_PX = 999.0
-
-
-@dataclass(frozen=True)
-class Chosen:
-    """A reference that a person chose, from this take or another."""
-
-    frame: FrameId
-    sight: Sight
 
 
 class Survey:
@@ -52,18 +37,16 @@ class Survey:
         previous: Look | None = None,
     ) -> None:
         self._take_id, self._source, self._settings = take_id, source, settings
-        self._ignored, self._chosen = ignored, chosen
+        self._chosen, self._figures = chosen, Figures(source, ignored, chosen)
         self.lighting = Lighting(source)
         self.lack: Lack | None = None
         """Why the take has no reference, if it has none."""
         self._finder = ReferenceFinder(source, self.lighting, settings, ignored, previous)
-        self._meters = lru_cache(3)(self._make_meters)
-        self._known: dict[tuple[int, FrameId], Measurement] = {}
-        self._plain: dict[int, Measurement] = {}
         self._frames: dict[int, Measurement] = {}
         self._anchors: dict[int, FrameId] = {}
         """The frames that match a reference with no smoke between. They bound its stretch."""
-        self._stand_in: FrameId | None = None
+        self.stand_in: FrameId | None = None
+        """The clearest frame of a take that has no reference."""
         self._level: tuple[int, float] = (0, 0.0)
         """A frame of this take, and how its light differs from that of a borrowed reference."""
 
@@ -92,9 +75,9 @@ class Survey:
         frames = self._source.frames
         samples = interval_samples(frames.times, frames.cost, self._settings.interval_s)
         self._source.fetch(samples)
-        sound = [at for at in samples if not self._unmeasured(at).fault]
+        sound = [at for at in samples if not self._figures.bare(at).fault]
         self.lighting.inspect(sound)
-        self._frames, self._anchors, self._stand_in, self.lack = {}, {}, None, None
+        self._frames, self._anchors, self.stand_in, self.lack = {}, {}, None, None
         if self._chosen:
             self._adopt(self._chosen.frame, sound)
         else:
@@ -123,7 +106,7 @@ class Survey:
             self._frames = {at: self._lit(frame) for at, frame in self._frames.items()}
 
     def _inspect_around(self, fresh: set[int], known: Sequence[int]) -> None:
-        order = sorted({*known, *(at for at in fresh if not self._unmeasured(at).fault)})
+        order = sorted({*known, *(at for at in fresh if not self._figures.bare(at).fault)})
         for is_fresh, run in groupby(range(len(order)), lambda index: order[index] in fresh):
             indices = list(run)
             if is_fresh:
@@ -150,13 +133,13 @@ class Survey:
             self._source.fetch(extra)
             self._inspect_around(extra, sound)
             first = self._finder.find(
-                sorted({*sound, *(at for at in extra if not self._unmeasured(at).fault)}), []
+                sorted({*sound, *(at for at in extra if not self._figures.bare(at).fault)}), []
             )
         if first is None:
             self.lack = self._finder.lack
             # Densities are still worth showing, against the first of the clearest frames.
             for at in near_crispest(self._finder.by_crispness(sound))[:1]:
-                self._stand_in = FrameId(self._take_id, at)
+                self.stand_in = FrameId(self._take_id, at)
             return
         found, explained = [first], set[int]()
         runs = self._claim(first, sorted({*sound, first}), explained)
@@ -204,12 +187,10 @@ class Survey:
                 tries = [self._measure(run, reference) for reference in references]
                 placed = [self._likeliest(options) for options in zip(*tries, strict=True)]
                 placed = self._try_earlier(placed, references, anchors)
-            elif self._stand_in:
-                placed = [
-                    replace(one, reference=None) for one in self._measure(run, self._stand_in)
-                ]
+            elif self.stand_in:
+                placed = [replace(one, reference=None) for one in self._measure(run, self.stand_in)]
             else:
-                placed = [self._unmeasured(at) for at in run]
+                placed = [self._figures.bare(at) for at in run]
             self._frames |= {frame.ordinal: replace(frame, origin=origin) for frame in placed}
 
     def _try_earlier(
@@ -233,41 +214,8 @@ class Survey:
             key=lambda one: (one.density is None, one.light_change > self._settings.light_change),
         )
 
-    def _unmeasured(self, at: int) -> Measurement:
-        if at not in self._plain:
-            sight, times = self._source.sight(at), self._source.frames.times
-            phash = perceptual_hash(sight.eyes[0].small)
-            time_s = float(times[at] - times[0])
-            self._plain[at] = Measurement(
-                at, time_s, Origin.INTERVAL, phash, meter_version=METER_VERSION, fault=sight.fault
-            )
-        return self._plain[at]
-
-    def _make_meters(self, reference: FrameId) -> list[Meter]:
-        sight = self._chosen.sight if self._chosen else self._source.sight(reference.ordinal)
-        return [Meter(eye, self._ignored) for eye in sight.eyes]
-
     def _measure(self, ordinals: Sequence[int], reference: FrameId) -> list[Measurement]:
-        fresh = [at for at in ordinals if (at, reference) not in self._known]
-        for start in range(0, len(fresh), _BATCH):
-            meters = self._meters(reference)
-            sights = {at: self._source.sight(at) for at in fresh[start : start + _BATCH]}
-            sizes = [meter.reference.size for meter in meters]
-            fitting = [at for at, one in sights.items() if [eye.size for eye in one.eyes] == sizes]
-            by_eye = [
-                meter.read([sights[at].eyes[eye] for at in fitting])
-                for eye, meter in enumerate(meters)
-                if fitting
-            ]
-            readings = dict(zip(fitting, zip(*by_eye, strict=True), strict=True))
-            for at in sights:
-                frame = replace(self._unmeasured(at), reference=reference)
-                measurable = at in readings and not frame.fault
-                self._known[at, reference] = (
-                    _with_readings(frame, readings[at]) if measurable else frame
-                )
-            self._source.progress("Measuring", start + len(sights), len(fresh))
-        return [self._lit(self._known[at, reference]) for at in ordinals]
+        return [self._lit(frame) for frame in self._figures.against(ordinals, reference)]
 
     def _lit(self, frame: Measurement) -> Measurement:
         if frame.reference is None:
@@ -275,32 +223,3 @@ class Survey:
         own = frame.reference.take_id == self._take_id
         at, offset = (frame.reference.ordinal, 0) if own else self._level
         return replace(frame, light_change=offset + self.lighting.change(frame.ordinal, at))
-
-
-def _with_readings(frame: Measurement, eyes: Sequence[Reading]) -> Measurement:
-    """Fill in a frame's figures. A stereo frame is as spoilt as its worse eye."""
-    worst = max(eyes, key=lambda eye: (eye.changed_share, eye.warp_px))
-    shakiest = max(eyes, key=lambda eye: eye.shift_px - 2 * eye.doubt_px)
-    column, row = (
-        math.floor(share * cells) for share, cells in zip(worst.spot, MAP_SIZE, strict=True)
-    )
-    residual = np.max([cv2.dilate(eye.residual, np.ones((3, 3), np.uint8)) for eye in eyes], 0)
-    return replace(
-        frame,
-        density=fmean(eye.density for eye in eyes),
-        peak=max(eye.peak for eye in eyes),
-        contrast=fmean(eye.contrast for eye in eyes),
-        airlight=fmean(eye.airlight for eye in eyes),
-        shift_px=shakiest.shift_px,
-        doubt_px=min(shakiest.doubt_px, _NO_DOUBT_LIMIT_PX),
-        changed_share=worst.changed_share,
-        warp_px=max(eye.warp_px for eye in eyes),
-        spot=row * MAP_SIZE[0] + column,
-        transmission=_stored_map(255 * np.mean([eye.transmission for eye in eyes], 0)),
-        residual=_stored_map(8 * residual),
-    )
-
-
-def _stored_map(values: Field) -> bytes:
-    small = cv2.resize(values.astype(np.float32), MAP_SIZE, interpolation=cv2.INTER_AREA)
-    return small.round().clip(0, 255).astype(np.uint8).tobytes()

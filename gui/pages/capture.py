@@ -18,6 +18,7 @@ from hardware.outputs import OFF, Levels
 
 SIMULATED_SPEED = 3.0
 
+_BASELINE_S = 2.0
 _CURVE_STEP_S = 0.25
 
 
@@ -71,11 +72,12 @@ class CapturePage(QWidget):
     def _set_running(self, running: bool) -> None:
         self.setup.setVisible(not running)
         self.review.setVisible(not running and bool(self._last_take))
-        for control in (*self.holds.values(), self.mark):
-            control.setEnabled(running)
-        self.holds["suction"].setEnabled(
-            running and bool(self._desk.rig and self._desk.rig.suction)
-        )
+        self._enable_hands(False)
+
+    def _enable_hands(self, enabled: bool) -> None:
+        self.mark.setEnabled(enabled)
+        for name, hold in self.holds.items():
+            hold.setEnabled(enabled and bool(self._desk.rig and name in self._desk.rig.outputs))
 
     def _hold(self) -> None:
         self._desk.by_hand = Levels(*(float(hold.isDown()) for hold in self.holds.values()))
@@ -84,13 +86,16 @@ class CapturePage(QWidget):
     def _start(self, scene: str, attributes: dict[str, str], protocol: Protocol) -> None:
         def ended(error: SmokepairError | None = None) -> None:
             self._step.setText("The take has ended")
+            self._counts.clear()
+            self._warnings.hide()
             self._set_running(False)
             self._desk.takes_changed.emit()
             if error:
                 self._desk.fail(error)
 
-        def done(result: tuple[int, str, bool]) -> None:
-            self._last_take, summary, failed = result
+        def done(result: tuple[int, str, list[int], bool]) -> None:
+            self._last_take, summary, bands, failed = result
+            self.bands.show_counts(bands)
             self._desk.said.emit(summary, "error" if failed else "news")
             ended()
 
@@ -116,6 +121,8 @@ class CapturePage(QWidget):
         )
         if not status.frames:
             return
+        # These take the place of Start, so a slow double click must not fog the baseline.
+        self._enable_hands(status.time_s >= _BASELINE_S)
         self._show_picture(status)
         self._density.setText("" if status.density is None else f"Density {status.density:.2f}")
         self._counts.setText(

@@ -5,7 +5,14 @@ from collections.abc import Callable, Iterable
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QHeaderView, QInputDialog, QTreeWidget, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import (
+    QComboBox,
+    QHeaderView,
+    QInputDialog,
+    QTreeWidget,
+    QTreeWidgetItem,
+    QWidget,
+)
 
 from common.words import count
 from curate.dataset.pairs import exportable
@@ -16,7 +23,7 @@ from curate.selection.settings import BANDS, band_of
 from gui.desk import Desk
 from gui.pages.export_dialog import ExportDialog
 from gui.widgets.bands import Bands
-from gui.widgets.basics import ask, button, column, label, row
+from gui.widgets.basics import ask, button, column, label, plain_typing, row
 
 _Tally = Counter[int | None]
 
@@ -138,6 +145,8 @@ class DatasetPage(QWidget):
         self.bands.show_counts([total[band] for band in range(BANDS)])
         yielding = {take.scene for take in takes if take.id in counted and take.id in tallies}
         headline = f"{count(total.total(), 'pair')} from {count(len(yielding), 'scene')}"
+        if any(take.simulated for take in takes) and not all(take.simulated for take in takes):
+            headline += ". Simulated takes are left out, as there are real ones."
         self.headline.setText(
             headline if takes else "No takes yet. Make one on the Capture page, or import videos."
         )
@@ -180,6 +189,8 @@ class DatasetPage(QWidget):
         dialog.setLabelText("Pick a scene, or name a new one:")
         dialog.setComboBoxEditable(True)
         dialog.setComboBoxItems(list(dict.fromkeys(one.scene for one in self._takes.values())))
+        for box in dialog.findChildren(QComboBox):
+            plain_typing(box)
         dialog.textValueSelected.connect(
             lambda scene: self._change(lambda project: project.move_take(take.id, scene))()
         )

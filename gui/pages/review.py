@@ -72,6 +72,11 @@ class ReviewPage(QWidget):
         desk.opened.connect(lambda: setattr(self, "_take_id", 0))
         desk.takes_changed.connect(self._list_takes)
 
+    def open_take(self, take_id: int) -> None:
+        """Show a take, or the first that is not reviewed if it is gone."""
+        self._take_id = take_id
+        self._list_takes()
+
     def show_take(self, take_id: int) -> None:
         """Read a take afresh, and show it."""
         self._take_id = take_id
@@ -119,8 +124,8 @@ class ReviewPage(QWidget):
     def _submit(self, *job: object) -> None:
         def failed(error: SmokepairError | None) -> None:
             if isinstance(error, ConfirmationNeededError):
-                question = f"{error}\n\nKeep it all the same? Its exported row will name the check."
-                ask(self, question, "Keep", lambda: self._submit(*job, True))
+                question = f"{error}\n\nGo ahead all the same?"
+                ask(self, question, "Go ahead", lambda: self._submit(*job, True))
             else:
                 self._desk.fail(error)
 

@@ -34,6 +34,7 @@ class RigPage(QWidget):
     def __init__(self, desk: Desk) -> None:
         super().__init__()
         self._desk = desk
+        self._previewing = False
         self.camera = CameraForm()
         self.outputs = {
             "fog": OutputForm("Fog machine", False),
@@ -84,7 +85,8 @@ class RigPage(QWidget):
                 ),
             )
         )
-        desk.rig_changed.connect(lambda: self._show_rig(desk.rig or simulated_rig()))
+        desk.rig_changed.connect(self._show_saved)
+        self._show_saved()
         desk.camera.changed.connect(self._enable)
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -94,8 +96,13 @@ class RigPage(QWidget):
     def hideEvent(self, event: QHideEvent) -> None:
         """Give the camera back, and take back the leave to fire."""
         self.may_fire.setChecked(False)
-        if not self._desk.armed:
+        if self._previewing:
+            self._previewing = False
             self._desk.camera.tell("stop")
+        if self._shown != self._tables():
+            self._desk.said.emit(
+                "The Rig page has unsaved changes, which takes do not use.", "error"
+            )
 
     def _enable(self) -> None:
         idle = not (self._desk.armed and self._desk.camera.busy and not self._desk.outputs.busy)
@@ -110,6 +117,15 @@ class RigPage(QWidget):
 
         self._desk.reader.run(lambda: [discovery.cameras(), discovery.ports()], offer, "devices")
 
+    def _show_saved(self) -> None:
+        self._show_rig(self._desk.rig or simulated_rig())
+        self._shown = self._tables()
+
+    def _tables(self) -> dict[str, Any]:
+        tables = {name: form.table() for name, form in self.outputs.items()}
+        limits = {key: box.value() for key, box in self._limits.items()}
+        return tables | {"camera": self.camera.table(), "limits": limits}
+
     def _show_rig(self, rig: Rig) -> None:
         self.camera.load(rig.camera)
         for name, form in self.outputs.items():
@@ -122,13 +138,8 @@ class RigPage(QWidget):
 
     def _rig(self, **instead: Any) -> Rig | None:
         """Return the rig that the forms describe, or say what is wrong with it."""
-        tables = {name: form.table() for name, form in self.outputs.items()}
-        tables |= {
-            "camera": self.camera.table(),
-            "limits": {key: box.value() for key, box in self._limits.items()},
-        }
         try:
-            return Rig.model_validate(tables | instead)
+            return Rig.model_validate(self._tables() | instead)
         except ValidationError as error:
             key, cause = first_problem(error)
             self._desk.fail(SmokepairError(f"In the settings of the {key[0]}, {cause}"))
@@ -155,6 +166,7 @@ class RigPage(QWidget):
         if rig := self._rig(fog={"driver": "simulated"}, suction=None):
             self.state.clear()
             self._desk.camera.tell("stop")
+            self._previewing = True
             self._desk.camera.submit(jobs.preview, rig.camera, event=show)
 
     def _test(self, output: str) -> None:

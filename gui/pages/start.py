@@ -25,7 +25,7 @@ class StartPage(QWidget):
         actions = row(
             button(
                 "New project…",
-                lambda: self._pick("Choose or make a folder for the project", True),
+                lambda: self._pick("Name the new project", True),
                 "Ctrl+N",
                 big=True,
             ),
@@ -72,7 +72,11 @@ class StartPage(QWidget):
         )
 
     def _pick(self, title: str, create: bool) -> None:
-        self._desk.pick(title, "folder", lambda folders: self._desk.open(folders[0], create))
+        self._desk.pick(
+            title,
+            "new" if create else "folder",
+            lambda folders: self._desk.open(folders[0], create),
+        )
 
     def _demo(self) -> None:
         self._desk.open(

@@ -29,7 +29,7 @@ class TakeSetup(QWidget):
         super().__init__()
         self._desk, self._watch = desk, watch
         self._scenes: dict[str, dict[str, str]] = {}
-        self._checked = False
+        self._checked = self._known_scene = False
         self.scene = choice(editable=True)
         if edit := self.scene.lineEdit():
             edit.setPlaceholderText("Name a new scene, or pick one")
@@ -98,13 +98,17 @@ class TakeSetup(QWidget):
         def show(scenes: dict[str, dict[str, str]]) -> None:
             self._scenes = scenes
             refill(self.scene, scenes)
+            self._known_scene = self.scene.currentText() in scenes
+            if self._known_scene and not self._attributes():
+                self._show_attributes(scenes[self.scene.currentText()])
 
         if self._desk.project:
             self._desk.reader.run(self._desk.project.scenes, show, "scenes")
 
     def _scene_chosen(self, name: str) -> None:
-        if name in self._scenes:
-            self._show_attributes(self._scenes[name])
+        if name in self._scenes or self._known_scene:
+            self._show_attributes(self._scenes.get(name, {}))
+        self._known_scene = name in self._scenes
         self._forget_check()
 
     def _show_attributes(self, attributes: dict[str, str]) -> None:

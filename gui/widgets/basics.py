@@ -9,6 +9,7 @@ from PySide6.QtWidgets import (
     QAbstractButton,
     QBoxLayout,
     QComboBox,
+    QCompleter,
     QLabel,
     QLayout,
     QMessageBox,
@@ -64,7 +65,14 @@ def choice(items: Iterable[str] = (), editable: bool = False) -> QComboBox:
     made.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
     made.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
     made.addItems(list(items))
-    return made
+    return plain_typing(made) if editable else made
+
+
+def plain_typing(box: QComboBox) -> QComboBox:
+    """Stop a list from completing a new name into one that it knows."""
+    if completer := box.completer():
+        completer.setCompletionMode(QCompleter.CompletionMode.PopupCompletion)
+    return box
 
 
 def refill(box: QComboBox, items: Iterable[str]) -> None:

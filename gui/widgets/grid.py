@@ -38,7 +38,8 @@ class _Model(QAbstractListModel):
         frame = self.rows[index.row()]
         if role == Qt.ItemDataRole.DisplayRole:
             density = "" if frame.density is None else f" {frame.density:.2f}"
-            return f"{MARKS[mark_of(frame)][0]} {frame.reason or frame.status}{density}"
+            words = "dropped" if frame.reason == Reason.MANUAL else frame.reason or frame.status
+            return f"{MARKS[mark_of(frame)][0]} {words}{density}"
         if role == Qt.ItemDataRole.DecorationRole:
             key = frame.ordinal, mark_of(frame)
             if key not in self.drawn:
@@ -72,6 +73,7 @@ class Grid(QWidget):
         self.view = QListView(uniformItemSizes=True)
         self.view.setViewMode(QListView.ViewMode.IconMode)
         self.view.setModel(self._model)
+        self.view.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
         self.view.setIconSize(_THUMBNAIL)
         self.view.setGridSize(_THUMBNAIL + QSize(10, self.fontMetrics().height() + 14))
         self.view.setMovement(QListView.Movement.Static)

@@ -11,6 +11,7 @@ from common.progress import silent
 from curate.index.frames import list_frames
 from curate.index.project import Project
 from curate.index.records import Take
+from curate.selection.settings import band_counts
 from curate.summary import describe
 from gui.work.worker import Job
 from hardware.rig import CameraConfig, Rig
@@ -123,8 +124,8 @@ def capture(
     rig: Rig,
     protocol: Protocol,
     speed: float,
-) -> tuple[int, str, bool]:
-    """Capture a take. Return its id, its summary, and whether a fault cut it short."""
+) -> tuple[int, str, list[int], bool]:
+    """Capture a take. Return its id, summary and pairs by band, and whether it met a fault."""
     from acquire import capture as core
 
     project = Project(root)
@@ -139,4 +140,6 @@ def capture(
         watch=job.watch,
         speed=speed,
     )
-    return result.take.id, _summary(project, result.take), result.failed
+    rows = list_frames(project, result.take.id)
+    bands = band_counts(row.density or 0 for row in rows if row.status == "kept")
+    return result.take.id, _summary(project, result.take), bands, result.failed

@@ -17,7 +17,7 @@ from dataclasses import asdict
 from hardware.drivers.registry import make_drivers
 from hardware.guard.link import Link
 from hardware.interlock import Interlock
-from hardware.outputs import OFF, Levels, Report
+from hardware.outputs import Levels, Report
 from hardware.rig import Rig
 
 KEEP_TRYING_S = 3600
@@ -51,7 +51,7 @@ class _Guard:
         finally:
             for link in self._links:
                 link.close()
-            self._interlock.ask(OFF, time.perf_counter())
+            self._interlock.end()
             self._allow()
             ends_s = time.perf_counter() + KEEP_TRYING_S
             for link in self._links:
@@ -68,7 +68,7 @@ class _Guard:
                     return
                 self._interlock.ask(*lease)
             if any(link.failure for link in self._links):
-                self._interlock.ask(OFF, time.perf_counter())
+                self._interlock.end()
             self._allow()
             if time.perf_counter() > beat_s:
                 beat_s = time.perf_counter() + _BEAT_S

@@ -10,7 +10,7 @@ import numpy as np
 from common.arrays import Field, Picture
 from hardware.clock import Clock
 from hardware.interlock import Interlock
-from hardware.outputs import OFF, Levels, Report
+from hardware.outputs import Levels, Report
 from hardware.rig import CameraConfig, Limits
 from hardware.simulated.chamber import Chamber
 from smoke.imaging import Shade, smoke_light, transmission, veil
@@ -81,4 +81,5 @@ class SimulatedOutputs:
 
     def close(self) -> None:
         """Switch off."""
-        self.hold(OFF)
+        self._interlock.end()
+        self._reports += self._interlock.allow(self._clock.now())[1]

@@ -35,6 +35,8 @@ class Movement:
     """Where that is, as shares of the width and height."""
     residual: Field
     """For each window, the texture in grey levels that smoke does not explain."""
+    misfits: list[tuple[float, float]]
+    """A few places that fit far worse than the rest, as shares of the width and height."""
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,12 @@ class _Windows:
 def _texture(grey: Picture) -> Field:
     fine = cv2.GaussianBlur(grey.astype(np.float32), (5, 5), 1.0)
     return cv2.subtract(fine, cv2.blur(fine, (9, 9)))
+
+
+def _channels(detail: Picture) -> tuple[Picture, Picture]:
+    """Return a BGR picture's brightness, and its redness at half the size."""
+    grey, redness, _ = cv2.split(cv2.cvtColor(detail, cv2.COLOR_BGR2YCrCb))
+    return grey, cv2.pyrDown(redness)
 
 
 def _window_means(field: Field) -> Field:
@@ -91,9 +99,11 @@ class _Scale:
 
 
 class Aligner:
-    """Measures frames against one reference. Both are grey detail pictures."""
+    """Measures frames against one reference."""
 
-    def __init__(self, reference: Picture) -> None:
+    def __init__(self, detail: Picture) -> None:
+        reference, redness = _channels(detail)
+        self._redness = _Scale(redness)
         self._size = reference.shape[1], reference.shape[0]
         self._fine, self._coarse = _Scale(reference), _Scale(cv2.pyrDown(reference))
         rows, columns = np.indices(self._fine.gram.shape[:2])
@@ -103,8 +113,9 @@ class Aligner:
         # How a shift, a zoom and a turn of the camera move each window.
         self._moves = np.stack([np.dstack([one, zero, x, -y]), np.dstack([zero, one, y, x])], 2)
 
-    def measure(self, frame: Picture, usable: Mask) -> Movement:
-        """Return the movement of `frame`, judged on the cells that `usable` marks."""
+    def measure(self, detail: Picture, usable: Mask) -> Movement:
+        """Return a frame's movement, judged on the cells that `usable` marks."""
+        frame, redness = _channels(detail)
         inside = self._fine.shrink(usable)
         windows = self._fine.fit(frame)
         step, doubt, support = self._camera_step(windows, inside)
@@ -124,12 +135,17 @@ class Aligner:
             windows = self._fine.fit(aligned)
             step, doubt, _ = self._camera_step(windows, inside)
         coarse = self._coarse.fit(cv2.pyrDown(aligned))
-        warp, at = max(
-            _largest_warp(windows, inside, 1), _largest_warp(coarse, self._coarse.shrink(usable), 2)
+        if pose.any():
+            redness = undo(redness, self._matrix(pose) * [1, 1, 0.5])
+        roughly_inside = self._coarse.shrink(usable)
+        warp, at = max(_largest_warp(windows, inside, 1), _largest_warp(coarse, roughly_inside, 2))
+        # Steel on tissue may differ from it in nothing but colour.
+        misfits = _misfits(windows, inside, 3) + _misfits(
+            self._redness.fit(redness), roughly_inside, 2
         )
         residual = np.sqrt(windows.gain_only_left) * inside
         pose = pose + step
-        return Movement(self._matrix(pose), self._extent(pose), doubt, warp, at, residual)
+        return Movement(self._matrix(pose), self._extent(pose), doubt, warp, at, residual, misfits)
 
     def _camera_step(self, windows: _Windows, inside: Mask) -> tuple[Field, float, float]:
         """Return the camera's motion, its standard error, and the share of windows that tell."""
@@ -191,3 +207,15 @@ def _largest_warp(windows: _Windows, inside: Mask, scale: int) -> tuple[float, t
     row, column = np.unravel_index(lengths.argmax(), lengths.shape)
     at = float((column + 0.5) / lengths.shape[1]), float((row + 0.5) / lengths.shape[0])
     return scale * float(lengths.max()), at
+
+
+def _misfits(windows: _Windows, inside: Mask, most: int) -> list[tuple[float, float]]:
+    usual = np.median(windows.gain_only_left) + 0.02 * windows.energy + _NOISE
+    scores = inside * windows.gain_only_left / usual
+    found = []
+    for _ in range(most):
+        row, column = (int(one) for one in np.unravel_index(scores.argmax(), scores.shape))
+        if scores[row, column] > 2:
+            found.append(((column + 0.5) / scores.shape[1], (row + 0.5) / scores.shape[0]))
+        scores[max(0, row - 3) : row + 4, max(0, column - 3) : column + 4] = 0
+    return found

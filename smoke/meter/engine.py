@@ -37,29 +37,30 @@ class Engine:
         self._batch, workers = (4, min(8, os.cpu_count() or 1)) if device == "cpu" else (128, 1)
         self._pool = ThreadPoolExecutor(workers, "meter", torch.set_num_threads, (1,))
 
-    def pair_maps(self, frames: Sequence[Picture], reference: Picture) -> NDArray[Any]:
+    def pair_maps(self, frames: Sequence[Picture], references: Sequence[Picture]) -> NDArray[Any]:
         """Return (frames, 3, rows, columns): t, and the chances of changed and of unusable."""
-        known = as_batch(torch.from_numpy(reference[None]).to(self.device))
 
-        def run(batch: Tensor) -> Tensor:
-            maps = self._networks.pair(batch, known.expand_as(batch))
+        def run(batch: Tensor, known: Tensor) -> Tensor:
+            maps = self._networks.pair(batch, known)
             return torch.cat([maps[:, :1], maps[:, 1:].sigmoid()], 1)
 
-        return self._in_batches(run, frames)
+        return self._in_batches(run, frames, references)
 
     def lone_densities(self, frames: Sequence[Picture]) -> NDArray[Any]:
         """Return the density to expect of each frame, judged without a reference."""
         return self._in_batches(lambda batch: self._networks.lone(batch).sigmoid().prod(1), frames)
 
-    def _in_batches(
-        self, run: Callable[[Tensor], Tensor], frames: Sequence[Picture]
-    ) -> NDArray[Any]:
+    def _in_batches(self, run: Callable[..., Tensor], *sides: Sequence[Picture]) -> NDArray[Any]:
         def one(start: int) -> NDArray[Any]:
-            pictures = torch.from_numpy(np.stack(frames[start : start + self._batch]))
+            stacks = (np.stack(side[start : start + self._batch]) for side in sides)
             with torch.inference_mode():
-                return run(as_batch(pictures.to(self.device))).cpu().numpy()
+                return (
+                    run(*(as_batch(torch.from_numpy(stack).to(self.device)) for stack in stacks))
+                    .cpu()
+                    .numpy()
+                )
 
-        return np.concatenate(list(self._pool.map(one, range(0, len(frames), self._batch))))
+        return np.concatenate(list(self._pool.map(one, range(0, len(sides[0]), self._batch))))
 
 
 @cache

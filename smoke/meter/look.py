@@ -22,7 +22,7 @@ class Look:
     small: Picture
     """BGR, about 256×144 in area, for smoke and for objects."""
     detail: Picture
-    """Grey, at most about 960×600 in area, for movement of a pixel or less."""
+    """BGR, at most about 960×600 in area, for movement of a pixel or less."""
     size: Size
     """The size of the whole picture."""
 
@@ -43,7 +43,7 @@ def look_at(picture: Picture) -> Look:
         even = picture[: 2 * height, : 2 * width]
         picture = cv2.resize(even, (width, height), interpolation=cv2.INTER_AREA)
     small = cv2.resize(picture, small_size(size), interpolation=cv2.INTER_AREA)
-    return Look(small, cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), size)
+    return Look(small, picture, size)
 
 
 def in_cells(small: Picture) -> Field:

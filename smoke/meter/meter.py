@@ -4,6 +4,7 @@ import math
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import TYPE_CHECKING
 
 import cv2
@@ -12,6 +13,7 @@ import numpy as np
 from common.arrays import Field, Mask, Picture
 from common.errors import SmokepairError
 from smoke.meter.alignment import Aligner, Movement, undo
+from smoke.meter.close_up import ZOOMS, Spot, cut_patch, shows_change
 from smoke.meter.colour import off_colour
 from smoke.meter.look import CELL_PX, Look, in_cells
 
@@ -22,7 +24,10 @@ Region = tuple[float, float, float, float]
 """Left, top, right and bottom, as shares of the picture."""
 
 _PLUME_SHARE = 0.01
-_THICK = 0.6
+_THICK = 0.6  # Mean transmission under which colour is checked by itself.
+_TOO_THICK_FOR_DETAIL = 0.3
+_CERTAIN = 0.85
+_BLACK, _PALE_SMOKE = 8, 215  # In grey levels.
 _FAINTEST_TEXTURE = 0.8  # In grey levels.
 _loading = threading.Lock()
 
@@ -85,7 +90,12 @@ def has_texture(look: Look) -> bool:
 
 def lone_density(look: Look) -> float:
     """Return a frame's density without a reference. It is far rougher than a `Reading`."""
-    return float(engine().lone_densities([look.small])[0])
+    learned = float(engine().lone_densities([look.small])[0])
+    # Nearly every scene holds something black, and a pale veil lifts it. The network can miss that.
+    border = (engine().pair_maps([look.small], [look.small])[0, 2] > 0.5).astype(np.uint8)
+    border = cv2.resize(cv2.dilate(border, np.ones((5, 5), np.uint8)), look.small.shape[1::-1])
+    darkest = np.quantile(look.small.min(2)[(border == 0) | border.all()], 0.005)
+    return max(learned, min(float(darkest - _BLACK) / (_PALE_SMOKE - _BLACK), 1.0))
 
 
 class Meter:
@@ -109,7 +119,9 @@ class Meter:
                         *frame.size, *self.reference.size
                     )
                 )
-        maps = engine().pair_maps([frame.small for frame in frames], self.reference.small)
+        maps = engine().pair_maps(
+            [frame.small for frame in frames], [self.reference.small] * len(frames)
+        )
         return [self._reading(frame, one) for frame, one in zip(frames, maps, strict=True)]
 
     def _reading(self, frame: Look, maps: Field) -> Reading:
@@ -118,13 +130,29 @@ class Meter:
             usable = self._watched
         movement = self._aligner.measure(frame.detail, usable)
         small = frame.small
-        to_small = np.divide(small.shape[1::-1], frame.detail.shape[::-1])
+        to_small = np.divide(small.shape[1::-1], frame.detail.shape[1::-1])
         if movement.shift_px * to_small[0] > 0.1 and movement.doubt_px < 0.3:
             # Misaligned texture would read as smoke and as change, so the camera is moved back.
             motion = movement.motion * to_small[:, None] / [*to_small, 1]
             small = undo(small, motion)
-            maps = engine().pair_maps([small], self.reference.small)[0]
+            maps = engine().pair_maps([small], [self.reference.small])[0]
+        if (maps[1] > _CERTAIN).sum() < 4 and maps[0].mean() > _TOO_THICK_FOR_DETAIL:
+            for x, y in self._changes_close_up(frame, movement):
+                row, column = int(y * (maps.shape[1] - 1)), int(x * (maps.shape[2] - 1))
+                maps[1, row : row + 2, column : column + 2] = 1
         return self._summarise(small, maps, usable, movement, frame.size[0] / frame.detail.shape[1])
+
+    def _changes_close_up(self, frame: Look, movement: Movement) -> list[Spot]:
+        spots = movement.misfits
+        if not spots or frame.detail.shape[1] < 1.2 * frame.small.shape[1]:
+            return []
+        detail = undo(frame.detail, movement.motion) if movement.shift_px > 0.15 else frame.detail
+        views = list(product(spots, ZOOMS))
+        patches = (
+            [cut_patch(one, *view) for view in views] for one in (detail, self.reference.detail)
+        )
+        found = engine().pair_maps(*patches)
+        return [spot for (spot, _), maps in zip(views, found, strict=True) if shows_change(maps)]
 
     def _summarise(
         self, small: Picture, maps: Field, usable: Mask, movement: Movement, to_whole: float
@@ -167,4 +195,4 @@ class Meter:
 def _marked(chance: Field) -> Mask:
     """Return the patches of likely cells that hold a nearly certain one."""
     _, patches = cv2.connectedComponents((chance > 0.5).astype(np.uint8))
-    return np.isin(patches, patches[chance > 0.85])
+    return np.isin(patches, patches[chance > _CERTAIN])
