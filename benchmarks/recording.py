@@ -86,8 +86,7 @@ def memory_mb(pid):
 def measure(case, raw, seconds):
     from curate.index.project import Project
     from curate.pictures import TakePictures
-    from tests.conftest import APP
-    from tests.rigs import capture_arguments
+    from tests.rigs import APP, capture_arguments
 
     size, fps, eyes = CASES[case]
     with tempfile.TemporaryDirectory() as name:

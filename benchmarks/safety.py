@@ -18,8 +18,7 @@ from pathlib import Path
 
 import numpy as np
 
-from tests.conftest import wait_until
-from tests.rigs import SMALL_CAMERA, capture_arguments, piped
+from tests.rigs import SMALL_CAMERA, capture_arguments, piped, wait_until
 from tests.wire import Device
 
 LIMITS_S = {
@@ -88,7 +87,7 @@ def main():
     trials = parser.parse_args().trials
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload(
-        ["smoke.meter.engine", "acquire.capture", "cli.app", "cli.operating", "benchmarks.safety"]
+        ["smoke.meter.engine", "acquire.capture", "cli.app", "cli.operating", "tests.wire"]
     )
     for fault, limit_s in LIMITS_S.items():
         with ThreadPoolExecutor(3) as pool:

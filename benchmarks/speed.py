@@ -13,7 +13,7 @@ from statistics import median
 
 from benchmarks import made_takes as made
 from smoke.scenes.catalogue import make_scene
-from tests.conftest import APP
+from tests.rigs import APP
 
 
 def long_take(folder, keyframe_s):

@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from rich.console import Console
 from rich.live import Live
@@ -13,6 +14,9 @@ from rich.text import Text
 
 from acquire.operator import Controls, Status
 from common.errors import SmokepairError
+from common.toml_files import place_of
+from hardware.camera import CameraError
+from hardware.outputs import ArmingError
 from hardware.rig import MANUAL, Rig
 
 _REPEAT_S = 2.0
@@ -32,6 +36,24 @@ def ask_to_fire(rig: Rig, yes: bool) -> None:
     print("and the cut-off in reach? Type yes to go on: ", end="", file=sys.stderr, flush=True)
     if sys.stdin.readline().strip().lower() not in ("y", "yes"):
         raise SmokepairError("Nothing was fired, because the answer was not yes.")
+
+
+@contextmanager
+def naming_the_line(rig: Rig, file: Path | None) -> Iterator[None]:
+    """Add the rig file's line to the error of a port or camera that cannot be opened."""
+    try:
+        yield
+    except (ArmingError, CameraError) as error:
+        if file is None:
+            raise
+        named = [
+            (name, "port" if output.port else "host")
+            for name, output in rig.outputs.items()
+            if output.wired and (output.port or output.host) in str(error)
+        ]
+        key = ("camera", "source") if isinstance(error, CameraError) else next(iter(named), ())
+        place = place_of(key, file, file.read_text("utf-8-sig"))
+        raise SmokepairError(f"{place}: {error}") from error
 
 
 def status_line(status: Status) -> str:

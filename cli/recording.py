@@ -63,7 +63,7 @@ def capture(
     from acquire import capture as capturing
     from acquire.protocol import load_protocol
     from acquire.rig_choice import choose_rig, remember_rig
-    from cli.operating import ask_to_fire, operator
+    from cli.operating import ask_to_fire, naming_the_line, operator
     from curate.index.project import INDEX_NAME, Project, clean_name
 
     chosen, which = choose_rig(Project(folder) if (folder / INDEX_NAME).is_file() else None, rig)
@@ -76,7 +76,7 @@ def capture(
     project = Project.open_or_create(folder)
     if rig:
         remember_rig(project, chosen, rig)
-    with operator(chosen) as (controls, watch):
+    with naming_the_line(chosen, rig), operator(chosen) as (controls, watch):
         result = capturing.capture(
             project, scene, chosen, steps, may_fire=True, controls=controls, watch=watch
         )
@@ -112,11 +112,11 @@ def test_rig(
 ) -> None:
     """Pulse one output of a rig briefly."""
     from acquire.pulse import pulse
-    from cli.operating import ask_to_fire, operator
+    from cli.operating import ask_to_fire, naming_the_line, operator
     from hardware.rig import load_rig
 
     chosen = load_rig(rig)
     ask_to_fire(chosen, yes)
-    with operator(chosen) as (controls, watch):
+    with naming_the_line(chosen, rig), operator(chosen) as (controls, watch):
         pulse(chosen, output, seconds, level, controls, watch)
     print(f"The {output} was pulsed, and is off.")

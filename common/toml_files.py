@@ -54,8 +54,13 @@ def parse_toml(text: str, path: Path, model: type[Model], context: object = None
         raise SmokepairError(f"{path} is not valid TOML: {error}.{hint}") from error
     except ValidationError as error:
         key, cause = first_problem(error)
-        line = _line_of(text, key)
-        raise SmokepairError(f"{path}{f', line {line}' if line else ''}: {cause}") from error
+        raise SmokepairError(f"{place_of(key, path, text)}: {cause}") from error
+
+
+def place_of(key: tuple[str | int, ...], path: Path, text: str) -> str:
+    """Return a file's name, with the line that holds a key."""
+    line = _line_of(text, key)
+    return f"{path}, line {line}" if line else str(path)
 
 
 def first_problem(error: ValidationError) -> tuple[tuple[str | int, ...], str]:

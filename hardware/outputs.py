@@ -3,7 +3,13 @@
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
+from common.errors import SmokepairError
+
 LEASE_S = 1.0
+
+
+class ArmingError(SmokepairError):
+    """The outputs cannot be opened. Nothing has fired."""
 
 
 class Levels(NamedTuple):

@@ -2,7 +2,6 @@ import json
 import os
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import cv2
@@ -13,6 +12,7 @@ import main
 from benchmarks import made_takes as made
 from curate.index.project import Project
 from smoke.scenes.catalogue import make_scene
+from tests.rigs import APP
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 settings.register_profile(
@@ -25,7 +25,6 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
-APP = [sys.executable, main.__file__]
 SIZE = (384, 216)
 
 
@@ -101,14 +100,6 @@ def video(rise_and_fall, tmp_path_factory):
     return made.write_video(
         tmp_path_factory.mktemp("videos") / "smoke.mp4", rise_and_fall.pictures()
     )
-
-
-def wait_until(condition, seconds=30.0):
-    deadline = time.monotonic() + seconds
-    while not (result := condition()):
-        assert time.monotonic() < deadline, "timed out"
-        time.sleep(0.005)
-    return result
 
 
 def exported(out: Path):

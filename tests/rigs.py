@@ -1,11 +1,23 @@
-"""Rig and protocol files for tests and benchmarks."""
+"""Running the app on a rig, for tests and benchmarks."""
 
 import sys
+import time
 
 import tomli_w
 
+import main
+
+APP = [sys.executable, main.__file__]
 SMALL_CAMERA = {"source": "simulated", "size": [256, 144], "seed": 3}
 LONG_FOG = [{"do": "wait", "seconds": 0.5}, {"do": "fog", "seconds": 25}]
+
+
+def wait_until(condition, seconds=30.0):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "timed out"
+        time.sleep(0.005)
+    return result
 
 
 def write_toml(path, **tables):

@@ -19,7 +19,7 @@ from hardware.drivers.registry import DRIVERS, make_drivers
 from hardware.guard.link import Link
 from hardware.outputs import OFF, Levels
 from hardware.rig import DRIVER_KEYS, OutputConfig, Rig
-from tests.conftest import wait_until
+from tests.rigs import wait_until
 from tests.wire import Device
 
 

@@ -19,9 +19,8 @@ from curate.pictures import TakePictures
 from hardware.camera import CameraError
 from hardware.cameras import controls, discovery
 from hardware.rig import redact
-from tests.conftest import wait_until
 from tests.numbered import decode_in_order, number_of
-from tests.rigs import SMALL_CAMERA, capture_arguments, piped
+from tests.rigs import SMALL_CAMERA, capture_arguments, piped, wait_until
 from tests.test_video import H264, pictures, write
 from video.probe import probe_video
 from video.writer import ClipWriter, Encoding, Shot

@@ -21,8 +21,7 @@ from hardware.guard.client import GuardedOutputs
 from hardware.interlock import Interlock
 from hardware.outputs import Levels
 from hardware.rig import Rig
-from tests.conftest import wait_until
-from tests.rigs import LONG_FOG, SMALL_CAMERA, capture_arguments, piped, write_toml
+from tests.rigs import LONG_FOG, SMALL_CAMERA, capture_arguments, piped, wait_until, write_toml
 from tests.wire import Device
 
 SOON_S = 6  # Far less than the 25 s for which the protocol would go on fogging.
@@ -223,7 +222,9 @@ def test_a_busy_port_or_a_silent_camera_is_refused_before_anything_fires(
     run, widget, tmp_path, monkeypatch
 ):
     with serial.Serial(str(widget.path), exclusive=True):
-        assert run(*capture_arguments(tmp_path, widget.table())).refused(widget.path, "in use")
+        assert run(*capture_arguments(tmp_path, widget.table())).refused(
+            widget.path, "in use", "rig.toml, line"
+        )
     monkeypatch.setattr("acquire.session.FIRST_PICTURE_S", 1.5)
     result = run(
         *capture_arguments(tmp_path, widget.table(), {"source": "pipe", "command": ["sleep", "20"]})

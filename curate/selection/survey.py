@@ -22,6 +22,7 @@ from smoke.meter.meter import Region
 from video.footage import nearest
 
 _ROUNDS = 9
+_EDGE_S = 0.35
 
 
 class Survey:
@@ -74,6 +75,10 @@ class Survey:
         """Measure the whole take as it stands. If it is `growing`, its end is not looked into."""
         frames = self._source.frames
         samples = interval_samples(frames.times, frames.cost, self._settings.interval_s)
+        if growing:  # The newest frames may still lack their other eye, or a later neighbour.
+            samples = [
+                at for at in samples if not at or frames.times[at] < frames.times[-1] - _EDGE_S
+            ]
         self._source.fetch(samples)
         sound = [at for at in samples if not self._figures.bare(at).fault]
         self.lighting.inspect(sound)

@@ -10,10 +10,9 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from common.errors import SmokepairError
 from hardware.drivers.registry import make_drivers
 from hardware.guard.link import Link
-from hardware.outputs import OFF, Levels, Report
+from hardware.outputs import OFF, ArmingError, Levels, Report
 from hardware.rig import CameraConfig, Rig
 
 _START_TIMEOUT_S = 30.0
@@ -49,9 +48,9 @@ class GuardedOutputs:
             with suppress(queue.Empty):
                 answer = self._answer.get(timeout=_START_TIMEOUT_S)
                 if answer.subject == "refused":
-                    raise SmokepairError(f"The rig cannot be armed: {answer.text}.")
+                    raise ArmingError(f"The rig cannot be armed: {answer.text}.")
                 return
-            raise SmokepairError("The rig cannot be armed: the safety guard does not answer.")
+            raise ArmingError("The rig cannot be armed: the safety guard does not answer.")
         except BaseException:
             self.close()
             raise
