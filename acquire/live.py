@@ -154,7 +154,7 @@ class LiveCuration:
         if self._meter is None or self._meter[0] is not clean:
             self._meter = clean, Meter(look_at(clean))
         self._seen_s = time_s
-        reading = self._meter[1].read([look_at(picture)])[0]
+        reading = self._meter[1].read([look_at(picture)], close_up=False)[0]
         return Density(time_s, reading.density, reading.transmission)
 
     def _count(self) -> Tally:

@@ -110,8 +110,11 @@ class Meter:
             down = slice(math.floor(top * rows), math.ceil(bottom * rows))
             self._watched[down, math.floor(left * columns) : math.ceil(right * columns)] = False
 
-    def read(self, frames: Sequence[Look]) -> list[Reading]:
-        """Return a reading for each frame, which must have the reference's size."""
+    def read(self, frames: Sequence[Look], close_up: bool = True) -> list[Reading]:
+        """Return a reading for each frame, which must have the reference's size.
+
+        Without `close_up` it is quicker, and may miss a change of a few pixels.
+        """
         for frame in frames:
             if frame.size != self.reference.size:
                 raise SmokepairError(
@@ -122,9 +125,9 @@ class Meter:
         maps = engine().pair_maps(
             [frame.small for frame in frames], [self.reference.small] * len(frames)
         )
-        return [self._reading(frame, one) for frame, one in zip(frames, maps, strict=True)]
+        return [self._reading(frame, one, close_up) for frame, one in zip(frames, maps, strict=True)]
 
-    def _reading(self, frame: Look, maps: Field) -> Reading:
+    def _reading(self, frame: Look, maps: Field, close_up: bool) -> Reading:
         usable = self._watched & (maps[2] < 0.5)
         if not usable.any():
             usable = self._watched
@@ -136,7 +139,7 @@ class Meter:
             motion = movement.motion * to_small[:, None] / [*to_small, 1]
             small = undo(small, motion)
             maps = engine().pair_maps([small], [self.reference.small])[0]
-        if (maps[1] > _CERTAIN).sum() < 4 and maps[0].mean() > _TOO_THICK_FOR_DETAIL:
+        if close_up and (maps[1] > _CERTAIN).sum() < 4 and maps[0].mean() > _TOO_THICK_FOR_DETAIL:
             for x, y in self._changes_close_up(frame, movement):
                 row, column = int(y * (maps.shape[1] - 1)), int(x * (maps.shape[2] - 1))
                 maps[1, row : row + 2, column : column + 2] = 1
