@@ -125,7 +125,9 @@ class Meter:
         maps = engine().pair_maps(
             [frame.small for frame in frames], [self.reference.small] * len(frames)
         )
-        return [self._reading(frame, one, close_up) for frame, one in zip(frames, maps, strict=True)]
+        return [
+            self._reading(frame, one, close_up) for frame, one in zip(frames, maps, strict=True)
+        ]
 
     def _reading(self, frame: Look, maps: Field, close_up: bool) -> Reading:
         usable = self._watched & (maps[2] < 0.5)
