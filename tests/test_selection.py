@@ -1,5 +1,7 @@
 """Selection and sampling as pure functions."""
 
+from dataclasses import replace
+
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
@@ -49,6 +51,11 @@ def test_a_small_change_that_fades_into_the_smoke_is_not_taken_for_gone():
     seen = [frame(at, density, 20, changed_share=0.003) for at, density in ((1, 0.4), (2, 0.5))]
     assert outcomes(*seen, frame(3, 0.7, 11), frame(4, 0.8, 8))[2:] == ["unverified"] * 2
     assert outcomes(*seen, frame(3, 0.7, 2), frame(4, 0.8, 2))[2:] == ["kept"] * 2
+
+
+def test_a_momentary_artefact_casts_no_doubt_on_the_thicker_frames_after_it():
+    seen = [replace(frame(at, 0.45, 20, changed_share=0.002), time_s=2 + at / 5) for at in (1, 2)]
+    assert outcomes(*seen, frame(3, 0.7, 11)) == ["changed", "changed", "kept"]
 
 
 def test_a_faint_darkening_beside_a_person_is_not_a_pair():

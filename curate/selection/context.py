@@ -16,6 +16,7 @@ from curate.selection.settings import Settings
 Verdicts = list[Verdict | None]
 
 _FAINT = 0.1
+_LASTING_S = 1.5
 _HIDING = 0.4  # From this density on, smoke can hide a small change from the checks.
 
 
@@ -36,11 +37,16 @@ def doubt_hidden_changes(frames: Sequence[Measurement], verdicts: Verdicts) -> N
             frame, reason = frames[index], _reason(own[index])
             if reason is Reason.CHANGED and frame.residual:
                 seen.append(frame)
-            elif reason is None and len(seen) > 1 and _may_hide(frame, seen[-1]):
+            elif reason is None and _has_lasted(seen) and _may_hide(frame, seen[-1]):
                 detail = f"smoke could hide the change that frame {seen[-1].ordinal} shows"
                 verdicts[index] = dropped(Reason.UNVERIFIED, detail)
             elif reason in (None, Reason.CLEAR):
                 seen = []
+
+
+def _has_lasted(seen: list[Measurement]) -> bool:
+    """Whether a change outlived the artefacts that compression leaves for a moment."""
+    return bool(seen) and abs(seen[-1].time_s - seen[0].time_s) >= _LASTING_S
 
 
 def _may_hide(frame: Measurement, changed: Measurement) -> bool:
