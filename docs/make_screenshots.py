@@ -65,6 +65,7 @@ def _walk(app: QApplication, project: Path, options: argparse.Namespace) -> None
     wait(lambda: window.rig.view.image)
     shoot("rig")
     window.turn_to(window.capture)
+    window.notice.hide()
     setup = window.capture.setup
     setup.scene.setCurrentText("Workshop")
     wait(setup.check.isEnabled)

@@ -2,6 +2,7 @@
 
 import signal
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +29,13 @@ _STOP_STYLE = (
 )
 
 
+def _underline(tab: QWidget, current: bool) -> None:
+    """Mark the current page, whose pressed look is hard to see in a dark theme."""
+    font = tab.font()
+    font.setUnderline(current)
+    tab.setFont(font)
+
+
 class Window(QWidget):
     """It closes only once the rig is off and every decision is stored."""
 
@@ -47,6 +55,7 @@ class Window(QWidget):
         for at, (name, page) in enumerate(pages.items()):
             tab = button(name, big=True)
             tab.setCheckable(True)
+            tab.toggled.connect(partial(_underline, tab))
             give_key(tab, f"Ctrl+{at + 1}")
             tab.setToolTip(f"Ctrl+{at + 1}")
             tab.setEnabled(page is self.start)
