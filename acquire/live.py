@@ -25,6 +25,7 @@ from video.footage import Footage, Frame
 from video.reader import FrameMissingError
 
 _DENSITY_EVERY_S = 0.25
+_SURVEY_DELAY_S = 0.55  # After each sample, since a survey leaves the newest frames alone.
 _LACK_WARNINGS = {
     Lack.BLANK: "The picture is blank.",
     Lack.SMOKY: "The scene is not yet clear.",
@@ -56,8 +57,8 @@ class Tally:
 class _Job(Generic[Result]):
     """Work that is repeated. In real time it runs on a thread, and skips its turn while busy."""
 
-    def __init__(self, every_s: float, threaded: bool) -> None:
-        self._every_s, self._due_s = every_s, -1e18
+    def __init__(self, every_s: float, threaded: bool, first_s: float) -> None:
+        self._every_s, self._due_s = every_s, first_s
         self._pool = ThreadPoolExecutor(1, "live") if threaded else None
         self._running: Future[Result] | None = None
 
@@ -113,8 +114,10 @@ class LiveCuration:
             self.settings,
             previous=previous_reference(project, take.scene, take.id),
         )
-        self._densities: _Job[Density | None] = _Job(_DENSITY_EVERY_S, threaded)
-        self._surveys: _Job[Tally] = _Job(max(1.0, self.settings.interval_s), threaded)
+        self._densities: _Job[Density | None] = _Job(_DENSITY_EVERY_S, threaded, recording.origin_s)
+        self._surveys: _Job[Tally] = _Job(
+            max(1.0, self.settings.interval_s), threaded, recording.origin_s
+        )
         self._reference: FrameId | None = None
         self._clean: Picture | None = None
         self._meter: tuple[Picture, Meter] | None = None
@@ -123,7 +126,7 @@ class LiveCuration:
 
     def poll(self, now_s: float, fogged: bool) -> Density | None:
         """Move the work on, and return a new density if there is one."""
-        self.tally = self._surveys.poll(now_s, self._count) or self.tally
+        self.tally = self._surveys.poll(now_s - _SURVEY_DELAY_S, self._count) or self.tally
         eyes, seen_s = self._recording.eyes(), self._recording.seen_s
         if not eyes:
             return None
