@@ -12,9 +12,9 @@ from curate.index.records import Take
 def catch_up(project: Project, progress: Progress) -> Iterator[Take | str | SmokepairError]:
     """Finish and curate each take. Yield it, or what became of it, or what went wrong with it."""
     if any(project.root.glob("takes/*.partial")):
-        from curate.upkeep import sweep_partial_imports
+        from common.staging import sweep_partials
 
-        sweep_partial_imports(project)
+        sweep_partials(project.root / "takes")
     for take in project.takes():
         try:
             if take.recording:

@@ -13,6 +13,7 @@ from acquire.recording import Recording
 from acquire.session import FIRST_PICTURE_S, RESERVE_BYTES
 from curate.index.project import Project
 from curate.measuring import previous_reference
+from curate.selection.checks import has_moved, is_disturbed
 from curate.selection.references import SMOKY_ALONE, leftovers
 from curate.selection.settings import Settings, load_settings
 from hardware.camera import CameraError
@@ -108,9 +109,9 @@ def _steadiness(first: Look, last: Look, settings: Settings) -> Check:
     if not has_texture(first):
         return Check("Steady", False, "The picture is blank. Is the lens cap on?")
     reading = Meter(first).read([last])[0]
-    if reading.shift_px > settings.moved_px:
+    if has_moved(reading, settings):
         problem = f"The camera moves by {reading.shift_px:.1f} px. Tighten its mount."
-    elif reading.changed_share > settings.changed_share or reading.warp_px > settings.warp_px:
+    elif is_disturbed(reading, settings):
         problem = "Something in the picture is moving."
     elif abs(1 - reading.contrast) > 0.03 or reading.peak > 0.1:
         problem = "The light is still settling, or smoke is drifting."

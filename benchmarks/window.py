@@ -180,7 +180,8 @@ def measure(scratch, video):
     )
     window.turn_to(window.dataset)
     print(
-        f"their Dataset page: {wait(lambda: window.dataset.tree.topLevelItemCount() > 10):.0f} ms;",
+        "their Dataset page: "
+        f"{wait(lambda: window.dataset.takes.tree.topLevelItemCount() > 10):.0f} ms;",
         end=" ",
     )
     wait(idle)

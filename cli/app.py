@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from cli import curating, deciding, recording, viewing
+from cli import curating, deciding, labelling, publishing, recording, viewing
 from cli.terminal import complain
 from common.errors import SmokepairError, explain
 
@@ -15,8 +15,8 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for commands in (recording.commands, curating.commands, viewing.commands, deciding.commands):
-    app.add_typer(commands)
+for module in (recording, curating, viewing, deciding, publishing, labelling):
+    app.add_typer(module.commands)
 
 
 def run() -> None:

@@ -1,4 +1,4 @@
-"""The commands that bring takes in, curate them and export their pairs."""
+"""The commands that bring takes in and curate them."""
 
 from dataclasses import fields
 from enum import StrEnum
@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from cli.terminal import ProjectPath, complain, progress_bar, say, summarise
+from cli.terminal import ProjectPath, assignments, complain, progress_bar, say, summarise
 from common.errors import SmokepairError, explain
 
 if TYPE_CHECKING:
@@ -29,7 +29,9 @@ def import_(
     folder: ProjectPath,
     paths: Annotated[
         list[Path],
-        typer.Argument(metavar="PATH...", help="Videos, or folders of frames or videos."),
+        typer.Argument(
+            metavar="PATH...", help="Videos, folders of frames or videos, or paired sets."
+        ),
     ],
     scene: Annotated[
         str | None, typer.Option(metavar="NAME", help="By default each take's own name.")
@@ -50,21 +52,38 @@ def import_(
     swap_eyes: Annotated[
         bool, typer.Option("--swap-eyes", help="The right eye comes first.")
     ] = False,
+    clean: Annotated[
+        Path | None,
+        typer.Option(metavar="FOLDER", help="The clean pictures of the smoky ones in PATH."),
+    ] = None,
 ) -> None:
-    """Copy videos or folders of frames into a project, and curate them."""
+    """Copy videos, folders of frames or paired sets into a project, and curate them."""
     from curate import importer
     from curate.curator import curate_take
+    from curate.dataset.paired import files, intake
     from curate.index.project import Project
     from smoke.meter.meter import warm_up
     from video.stereo import Layout
 
-    sources = [source for path in paths for source in importer.expand(path)]
+    as_frames = join or fps or right or stereo
+    if clean and (as_frames or len(paths) > 1):
+        raise SmokepairError("--clean goes with one folder, and with no option for videos.")
+    sets = {path: None if as_frames else files.find_paired_set(path) for path in paths}
+    sets |= {paths[0]: files.two_folders(paths[0], clean)} if clean else {}
+    sources = [source for path in paths if not sets[path] for source in importer.expand(path)]
     groups = [sources] if join else [[source] for source in sources]
     if right and (stereo or len(groups) > 1):
         raise SmokepairError("--right goes with one take, and not with --stereo.")
     if swap_eyes and not (right or stereo):
         raise SmokepairError("--swap-eyes goes with --right or --stereo.")
     failed = False
+    for found in filter(None, sets.values()):
+        warm_up()
+        with progress_bar() as progress:
+            lines = intake.import_pairs(
+                Project.open_or_create(folder), found, scene, again, progress
+            )
+        say(lines)
     for clips in groups:
         try:
             with progress_bar() as progress:
@@ -127,7 +146,7 @@ def settings(
     if changes:
         try:
             values = {
-                name.strip(): float(value) for name, value in (one.split("=") for one in changes)
+                name: float(one) for name, one in assignments(changes, "interval_s=1.5").items()
             }
         except ValueError as error:
             raise SmokepairError(
@@ -139,24 +158,3 @@ def settings(
     current = load_settings(Project(folder))
     for one in fields(current):
         print(f"{f'{one.name}={getattr(current, one.name):g}':24}{one.metadata['meaning']}")
-
-
-@commands.command()
-def export(
-    folder: ProjectPath,
-    out: Annotated[
-        Path, typer.Argument(metavar="OUT", help="A new or empty folder, or an earlier export.")
-    ],
-    layout: Annotated[str, typer.Option("--format", metavar="NAME")] = "default",
-) -> None:
-    """Write every kept frame with its reference, as a paired dataset."""
-    from curate.dataset import export as exporting
-    from curate.index.project import Project
-
-    if layout not in exporting.FORMATS:
-        raise SmokepairError(
-            f"There is no format {layout}; there is {', '.join(exporting.FORMATS)}."
-        )
-    with progress_bar() as progress:
-        result = exporting.export(Project(folder), out, progress)
-    say(result.describe())

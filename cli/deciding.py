@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from cli.terminal import ProjectPath, progress_bar, summarise
+from cli.terminal import ProjectPath, TakeName, progress_bar, summarise
 from common.errors import SmokepairError
 
 if TYPE_CHECKING:
@@ -15,7 +15,6 @@ if TYPE_CHECKING:
 
 commands = typer.Typer()
 
-TakeName = Annotated[str, typer.Argument(metavar="TAKE", help="The take's name.")]
 Frames = Annotated[
     list[str], typer.Argument(metavar="FRAME...", help="Numbers, or ranges such as 100-200.")
 ]
@@ -89,7 +88,7 @@ def reference(
     confirm: Confirm = False,
 ) -> None:
     """Choose the clean frame that a take is checked against and paired with."""
-    from curate.index.frames import list_frames
+    from curate.index.frames import references_in_use
     from curate.index.project import Project
     from curate.index.records import FrameId
 
@@ -99,13 +98,7 @@ def reference(
     lender = project.take(from_take or take)
     chosen = None if frame is None else FrameId(lender.id, frame)
     if from_take and not chosen:
-        used = {
-            (row.reference_take_id, row.reference_ordinal)
-            for row in list_frames(project, lender.id)
-        }
-        references = [
-            FrameId(owner, at) for owner, at in used if owner is not None and at is not None
-        ]
+        references = references_in_use(project, [lender.id], kept=False)
         if len(references) != 1:
             raise SmokepairError(
                 f"{lender.name} has {len(references)} references; give the FRAME to use."

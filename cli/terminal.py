@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from common.errors import SmokepairError
 from common.progress import Progress, silent
 
 if TYPE_CHECKING:
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from curate.index.records import Take
 
 ProjectPath = Annotated[Path, typer.Argument(metavar="PROJECT", help="The project's folder.")]
+TakeName = Annotated[str, typer.Argument(metavar="TAKE", help="The take's name.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
 
 
@@ -26,6 +28,17 @@ def say(lines: Iterable[str]) -> None:
 def complain(sentence: str) -> None:
     """Print an error."""
     print(f"Error: {sentence}", file=sys.stderr, flush=True)
+
+
+def assignments(texts: Iterable[str], example: str) -> dict[str, str]:
+    """Return the names and values of arguments such as NAME=VALUE."""
+    found = {}
+    for text in texts:
+        name, equals, value = text.partition("=")
+        if not (equals and name.strip()):
+            raise SmokepairError(f"“{text}” should look like {example}.")
+        found[name.strip()] = value
+    return found
 
 
 def summarise(project: "Project", take: "Take") -> None:

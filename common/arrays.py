@@ -15,3 +15,8 @@ Mask = NDArray[Any]
 
 Size = tuple[int, int]
 """Width and height in pixels."""
+
+
+def size_of(picture: Picture) -> Size:
+    """Return a picture's width and height."""
+    return picture.shape[1], picture.shape[0]

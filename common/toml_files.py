@@ -10,8 +10,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from common.errors import SmokepairError
-
-MAX_BYTES = 1_000_000
+from common.text_files import read_text
 
 
 class Strict(BaseModel):
@@ -35,13 +34,7 @@ Model = TypeVar("Model", bound=Strict)
 
 def load_toml(path: Path, model: type[Model], context: object = None) -> Model:
     """Read and check a file. `context` is handed to the model's checks."""
-    if path.stat().st_size > MAX_BYTES:
-        raise SmokepairError(f"{path} is larger than the limit of 1 MB.")
-    try:
-        text = path.read_text("utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise SmokepairError(f"{path} is not UTF-8 text; save it as UTF-8.") from error
-    return parse_toml(text, path, model, context)
+    return parse_toml(read_text(path), path, model, context)
 
 
 def parse_toml(text: str, path: Path, model: type[Model], context: object = None) -> Model:

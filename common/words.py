@@ -1,6 +1,20 @@
 """Wording that messages share."""
 
+import unicodedata
+from collections.abc import Iterable
+
 
 def count(number: int, noun: str) -> str:
     """Return "1 pair" or "2 pairs"."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def listed(names: Iterable[object], most: int = 5) -> str:
+    """Return "a, b, c and 7 more"."""
+    every = list(map(str, names))
+    return ", ".join(every[:most]) + (f" and {len(every) - most:,} more" if every[most:] else "")
+
+
+def folded(text: str) -> str:
+    """Return text as it is compared when case and spaces do not count: 2700 K is 2700k."""
+    return "".join(unicodedata.normalize("NFKC", text).casefold().split())

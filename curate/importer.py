@@ -2,17 +2,15 @@
 
 import hashlib
 import os
-import shutil
 import uuid
 from collections.abc import Sequence
-from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
-
-from filelock import FileLock
+from typing import Any
 
 from common.errors import SmokepairError
 from common.progress import Progress, silent
+from common.staging import partial_folder
 from curate.index.project import Project, clean_name
 from curate.index.records import StoredClip, Take
 from video.probe import Probe, probe_video
@@ -41,15 +39,32 @@ _CHUNK_BYTES = 1 << 22
 class AlreadyImportedError(SmokepairError):
     """The project holds this very file."""
 
+    def __init__(self, path: Path, take: Take) -> None:
+        super().__init__(
+            f"{path} is already in the project, as {take.name}; --again imports it again."
+        )
+        self.take = take
+
+
+@dataclass(frozen=True)
+class Piece:
+    """A video, or a folder with those of its pictures that are to be frames."""
+
+    path: Path
+    probe: Probe
+    pictures: Sequence[Path] = ()
+
 
 @dataclass(frozen=True)
 class Incoming:
     """The files of one take, checked and ready to be copied."""
 
-    views: list[list[tuple[Path, Probe]]]
+    views: list[list[Piece]]
     layout: Layout
     swap_eyes: bool
-    fps: float | None
+    settings: dict[str, Any]
+    name: str
+    split: str | None = None
 
 
 def expand(path: Path) -> list[Path]:
@@ -70,14 +85,19 @@ def inspect(
     """Check the consecutive clips of one take, and those of its right eye. Nothing is written."""
     if fps is not None and not 0.001 <= fps <= 10_000:
         raise SmokepairError(f"The frame rate must be from 0.001 to 10000, not {fps}.")
-    views = [[(path, _probe(path, fps)) for path in view] for view in (clips, right) if view]
-    return Incoming(views, Layout.SEPARATE if right else layout, swap_eyes, fps)
+    views = [[_piece(path, fps) for path in view] for view in (clips, right) if view]
+    first = clips[0].resolve()
+    name = first.name if first.is_dir() else first.stem
+    return Incoming(views, Layout.SEPARATE if right else layout, swap_eyes, {"fps": fps}, name)
 
 
-def _probe(path: Path, fps: float | None) -> Probe:
+def _piece(path: Path, fps: float | None) -> Piece:
     if not path.exists():
         raise SmokepairError(f"{path} does not exist.")
-    return Probe(probe_folder(path, fps or _FOLDER_FPS)) if path.is_dir() else probe_video(path)
+    if path.is_dir():
+        table = probe_folder(path, fps or _FOLDER_FPS)
+        return Piece(path, Probe(table), list_files(path, PICTURE_SUFFIXES))
+    return Piece(path, probe_video(path))
 
 
 def import_take(
@@ -88,30 +108,21 @@ def import_take(
     progress: Progress = silent,
 ) -> Take:
     """Copy a take into a project, whole or not at all. Its scene is named after it by default."""
-    first = incoming.views[0][0][0].resolve()
-    name = clean_name(first.name if first.is_dir() else first.stem)
+    name = clean_name(incoming.name)
     scene = clean_name(name if scene is None else scene)
     folder = new_take_folder()
-    staging = project.root / f"{folder}.partial"
-    staging.parent.mkdir(exist_ok=True)
-    with ExitStack() as cleanup:
-        cleanup.callback(staging.with_suffix(".lock").unlink, missing_ok=True)
-        cleanup.enter_context(FileLock(staging.with_suffix(".lock")))
-        cleanup.callback(shutil.rmtree, staging, ignore_errors=True)
-        staging.mkdir()
+    with partial_folder(project.root / folder) as staging:
         stored = _copy_clips(incoming, staging, folder, progress)
         holders = [project.take_holding(clip.sha256) for clip in stored]
         if holders[0] and all(holders) and not again:
-            raise AlreadyImportedError(
-                f"{first} is already in the project, as {holders[0].name}; "
-                "--again imports it again."
-            )
+            raise AlreadyImportedError(incoming.views[0][0].path.resolve(), holders[0])
         staging.rename(project.root / folder)
     notes = [
-        f"{path.name} is cut short: the {len(probe.table)} frames that it holds were imported."
+        f"{one.path.name} is cut short: the {len(one.probe.table)} frames that it holds were "
+        "imported."
         for view in incoming.views
-        for path, probe in view
-        if probe.cut_short
+        for one in view
+        if one.probe.cut_short
     ]
     return project.add_take(
         scene,
@@ -122,7 +133,8 @@ def import_take(
         simulated=False,
         layout=incoming.layout,
         swap_eyes=incoming.swap_eyes,
-        settings={"fps": incoming.fps},
+        settings=incoming.settings,
+        split=incoming.split,
         notes=notes,
     )
 
@@ -138,11 +150,10 @@ def _copy_clips(
     stored = []
     for view, clips in enumerate(incoming.views):
         start_s = 0.0
-        for position, (path, probe) in enumerate(clips):
-            name = f"{view}-{position}"
-            if path.is_dir():
+        for position, piece in enumerate(clips):
+            name, path, probe = f"{view}-{position}", piece.path, piece.probe
+            if files := list(piece.pictures):
                 (staging / name).mkdir()
-                files = list_files(path, PICTURE_SUFFIXES)
                 targets = [
                     staging / name / f"{at:06}{file.suffix.lower()}"
                     for at, file in enumerate(files)

@@ -2,6 +2,7 @@
 
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
+from itertools import groupby
 from typing import Any
 
 from common.errors import SmokepairError
@@ -9,10 +10,10 @@ from common.progress import Progress
 from curate.index.decisions import Decisions
 from curate.index.frames import list_frames
 from curate.index.project import Project
-from curate.index.records import Measurement, Origin, Status, Take
+from curate.index.records import FrameId, Measurement, Origin, Status, Take
 from curate.index.schema import scenes, takes
 from curate.pictures import TakePictures
-from curate.selection.figures import Chosen
+from curate.selection.figures import Chosen, Figures
 from curate.selection.findings import find_drift
 from curate.selection.settings import Settings
 from curate.selection.source import Sight, Source
@@ -45,6 +46,8 @@ def measure_take(
     """Measure a take, or with `earlier` measurements only the frames that decisions add."""
     warm_up()
     pictures = TakePictures(project, take)
+    if take.paired:
+        return _measure_pairs(project, take, pictures, settings, decisions, progress)
     chosen = None
     if decisions.reference:
         lender = TakePictures(project, project.take(decisions.reference.take_id))
@@ -64,6 +67,28 @@ def measure_take(
     return Measured(
         survey.measurements, source.thumbnails, state | survey.state(), settings.interval_s
     )
+
+
+def _measure_pairs(
+    project: Project,
+    take: Take,
+    pictures: TakePictures,
+    settings: Settings,
+    decisions: Decisions,
+    progress: Progress,
+) -> Measured:
+    """Measure each picture of a paired set against the clean one that it came with."""
+    listed = take.settings["pairs"]
+    with closing(Source(pictures.footage, project.cache, progress)) as source:
+        source.fetch(range(len(listed)))
+        figures, frames = Figures(source, decisions.ignored, None), []
+        for clean, run in groupby(range(len(listed)), lambda at: listed[at]["clean"]):
+            frames += figures.against(list(run), FrameId(take.id, clean))
+    named = [
+        replace(frame, source_file=entry["file"], twin=entry["twin"])
+        for frame, entry in zip(frames, listed, strict=True)
+    ]
+    return Measured(named, source.thumbnails, {"findings": []}, settings.interval_s)
 
 
 def recount(project: Project, take: Take) -> None:

@@ -90,6 +90,10 @@ class Review:
 
         A frame in which smoke was measured must be `confirmed`.
         """
+        if self._project.take(self._id).paired:
+            raise SmokepairError(
+                "Each picture of a paired set keeps the clean one that it came with."
+            )
         if reference:
             from curate.pictures import TakePictures
             from smoke.meter.look import look_at

@@ -7,10 +7,15 @@ import time
 from pathlib import Path
 
 from PySide6.QtGui import QColor, QPalette
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QListWidget
 
 from acquire.demo import capture_demo
 from acquire.operator import Controls
+from curate.dataset.labels.masks import Labeller
+from curate.dataset.plans import use_preset
+from curate.dataset.splits import assign_splits
+from curate.index.frames import references_in_use
+from curate.index.project import Project
 from gui.window import Window
 
 
@@ -54,6 +59,14 @@ def _walk(app: QApplication, project: Path, options: argparse.Namespace) -> None
         widget.grab().save(str(options.out / f"{name}.png"))
 
     shoot("start")
+    use_preset(stored := Project(project), "surveillance")
+    for name, light in zip(stored.scenes(), ("natural", "6000 K", "infrared"), strict=False):
+        stored.describe_scene(
+            name, {"space": "small", "items": "sparse", "light": light, "angle": "eye"}
+        )
+    reference = references_in_use(stored, [2])[0]
+    Labeller(stored, reference).click("instrument", [(320, 180, True)])
+    assign_splits(stored)
     desk.open(project)
     wait()
     window.turn_to(window.rig)
@@ -89,6 +102,15 @@ def _walk(app: QApplication, project: Path, options: argparse.Namespace) -> None
     window.review.thresholds.close()
     window.turn_to(window.dataset)
     shoot("dataset")
+    for at, name in enumerate(("plan", "splits", "labels"), 1):
+        window.dataset.tabs.setCurrentIndex(at)
+        wait()
+        for references in window.dataset.findChildren(QListWidget):
+            references.setCurrentRow(1)
+        shoot(name)
+    window.dataset.export.show()
+    shoot("export", window.dataset.export)
+    window.dataset.export.close()
     window.close()
     wait(lambda: not window.isVisible())
 

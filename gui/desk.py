@@ -35,6 +35,8 @@ class Desk(QObject):
     not_off = Signal(str)
     """An output may be on, and the job that drove it has ended."""
     review_wanted = Signal(int)
+    capture_wanted = Signal(str, dict)
+    """The name and attributes of the scene to shoot next."""
 
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)

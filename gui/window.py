@@ -99,6 +99,8 @@ class Window(QWidget):
         desk.not_off.connect(self._show_not_off)
         desk.review_wanted.connect(self.review.open_take)
         desk.review_wanted.connect(lambda: self.turn_to(self.review))
+        desk.capture_wanted.connect(self.capture.setup.prepare)
+        desk.capture_wanted.connect(lambda: self.turn_to(self.capture))
         for lane in desk.lanes:
             lane.changed.connect(self._lane_changed)
 

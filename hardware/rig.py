@@ -67,9 +67,9 @@ class CameraConfig(Strict):
     def _check(self) -> Self:
         if self.right and self.stereo:
             raise KeyedError("give either “right” or “stereo”, not both", "stereo")
-        if SIMULATED in (self.source, self.right) and (self.right or self.stereo):
+        if self.right and SIMULATED in (self.source, self.right):
             raise KeyedError(
-                "the simulated camera has one eye", "right" if self.right else "stereo"
+                "the simulated camera sends both eyes in one picture: use “stereo”", "right"
             )
         for source, key in ((self.source, "command"), (self.right, "right_command")):
             if (source == "pipe") != bool(getattr(self, key)):

@@ -104,11 +104,13 @@ def video(rise_and_fall, tmp_path_factory):
 
 def exported(out: Path):
     """Return an export's rows, each with its two pictures."""
-    rows = [json.loads(line) for line in (out / "train/metadata.jsonl").read_text().splitlines()]
-    for row in rows:
-        for side in ("smoky", "clean"):
-            row[side] = cv2.imread(str(out / "train" / row[f"{side}_file_name"]))
-    return rows
+    rows = []
+    for listing in out.glob("*/metadata.jsonl"):
+        for row in map(json.loads, listing.read_text().splitlines()):
+            for side in ("smoky", "clean"):
+                row[side] = cv2.imread(str(listing.parent / row[f"{side}_file_name"]))
+            rows.append(row | {"split": listing.parent.name})
+    return sorted(rows, key=lambda row: row["smoky_file_name"])
 
 
 @pytest.fixture(autouse=True)

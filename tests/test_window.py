@@ -4,20 +4,30 @@ import subprocess
 import sys
 import time
 
+import cv2
 import numpy as np
 import pytest
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
-from PySide6.QtWidgets import QApplication, QFileDialog, QLabel, QMessageBox, QPushButton
+from PySide6.QtWidgets import (
+    QApplication,
+    QFileDialog,
+    QLabel,
+    QMessageBox,
+    QPushButton,
+    QTableWidget,
+)
 
 from curate.index.frames import list_frames
 from curate.index.project import Project
 from curate.selection.settings import load_settings
 from gui.pages.protocol_editor import ProtocolEditor
+from gui.widgets.canvas import Canvas
 from gui.window import Window
 from hardware.rig import Rig
 from tests.conftest import exported
 from tests.rigs import SMALL_CAMERA
+from tests.small_takes import add_take, small_pictures
 from tests.wire import Device
 
 Key, Held, LEFT = Qt.Key, Qt.KeyboardModifier, Qt.MouseButton.LeftButton
@@ -195,7 +205,9 @@ def test_a_whole_day_and_the_export_holds_what_the_screen_showed(tech, tmp_path)
         tech.rest()
     assert ("<b>bench</b> take 1", inserted) in seen
     tech.click("Dataset")
-    tech.wait(lambda: tech.window.dataset.headline.text() == f"{len(seen)} pairs from 2 scenes")
+    tech.wait(
+        lambda: tech.window.dataset.takes.headline.text() == f"{len(seen)} pairs from 2 scenes"
+    )
     tech.click("Export…")
     tech.click("Export")
     tech.wait(lambda: "Exported" in tech.window.dataset.export.outcome.text())
@@ -315,9 +327,9 @@ def test_a_dropped_video_is_imported_reviewed_and_deleted(tech, video, tmp_path)
 
     tech.click("Dataset")
     tech.rest()
-    tech.window.dataset.tree.topLevelItem(0).child(0).setSelected(True)
+    tech.window.dataset.takes.tree.topLevelItem(0).child(0).setSelected(True)
     tech.click("Set aside, or bring back")
-    tech.wait(lambda: tech.window.dataset.headline.text().startswith("0 pairs"))
+    tech.wait(lambda: tech.window.dataset.takes.headline.text().startswith("0 pairs"))
     tech.click("Delete…")
     assert project.takes()
     tech.click("Delete")
@@ -329,3 +341,44 @@ def test_a_dropped_video_is_imported_reviewed_and_deleted(tech, video, tmp_path)
 def test_the_windows_process_never_imports_torch():
     code = "import sys, gui.window; assert 'torch' not in sys.modules"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_a_dataset_is_planned_split_labelled_and_exported_from_the_window(tech, project, tmp_path):
+    for view in range(3):
+        add_take(project, f"scene {view}", small_pictures(view))
+    tech.desk.open(project.root)
+    tech.wait(lambda: tech.desk.project)
+    tech.rest()
+    tech.click("Dataset")
+    page = tech.window.dataset
+    page.tabs.setCurrentIndex(1)
+    tech.click("Use the preset")
+    tech.rest()
+    tech.find(QTableWidget).item(0, 3).setText("infrared")
+    tech.rest()
+    tech.click("Shoot it next")
+    assert tech.window.capture.setup.scene.currentText() == "large, cluttered, natural, high"
+    tech.click("Dataset")
+    page.tabs.setCurrentIndex(2)
+    tech.rest()
+    tech.click("Split new scenes")
+    tech.rest()
+    assert {take.split for take in project.takes()} == {"train", "validation", "test"}
+    page.tabs.setCurrentIndex(3)
+    canvas = tech.find(Canvas)
+    canvas.parent().tool.setCurrentText("Brush")
+    tech.rest()
+    tech.qtbot.mouseClick(canvas, LEFT, pos=canvas.to_screen().map(QPointF(50, 30)).toPoint())
+    tech.rest()
+    tech.click("Export…")
+    tech.rest()
+    tech.qtbot.keyClicks(page.export.about["title"], "Fog")
+    page.export.typed["thickness"].setText("thick")
+    tech.click("Export")
+    tech.wait(lambda: "Exported 3 pairs" in page.export.outcome.text())
+    out = project.root / "export"
+    row = exported(out)[0]
+    rows, columns = np.nonzero(cv2.imread(str(out / row["split"] / row["mask1_file"]), 0))
+    assert (round(columns.mean()), round(rows.mean())) == (50, 30)
+    card = (out / "README.md").read_text()
+    assert "# Fog" in card and "light: infrared" in card

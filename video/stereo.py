@@ -1,5 +1,6 @@
 """The ways in which a take holds one eye or two."""
 
+from collections.abc import Sequence
 from enum import StrEnum
 
 import numpy as np
@@ -17,6 +18,13 @@ class Layout(StrEnum):
     SIDE_BY_SIDE = "side-by-side"
     TOP_BOTTOM = "top-bottom"
     INTERLEAVED = "interleaved"
+
+
+def join_eyes(eyes: Sequence[Picture], layout: Layout) -> Picture:
+    """Return the one picture that `split_eyes` would take apart into these."""
+    if layout is Layout.INTERLEAVED:
+        return np.stack(eyes, 1).reshape(-1, *eyes[0].shape[1:])
+    return np.concatenate(eyes, int(layout is Layout.SIDE_BY_SIDE))
 
 
 def split_eyes(picture: Picture, layout: Layout) -> tuple[Picture, ...]:

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from PIL import ExifTags, Image
 
-from common.arrays import Picture, Size
+from common.arrays import Field, Picture, Size, size_of
 from video.container import VideoError, check_size
 from video.table import FrameTable
 
@@ -58,6 +58,36 @@ def read_picture(path: Path) -> Picture:
     if picture is None:
         raise VideoError(f"{path} is a damaged picture.")
     return picture
+
+
+def read_map(path: Path) -> Field:
+    """Return the values that a picture file or a NumPy file holds, as they are stored."""
+    if path.suffix.lower() == ".npy":
+        try:
+            values = np.load(path, mmap_mode="r")
+        except (ValueError, EOFError) as error:
+            raise VideoError(f"{path} is not an array of numbers.") from error
+        if values.ndim not in (2, 3) or values.dtype.kind not in "buif":
+            raise VideoError(f"{path} is not a map of numbers.")
+        check_size(path, size_of(values))
+        return np.array(values).squeeze()
+    picture_size(path)
+    if (found := cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_UNCHANGED)) is None:
+        raise VideoError(f"{path} is a damaged picture.")
+    return found
+
+
+def encode(values: Field, suffix: str = ".png") -> bytes:
+    """Return a picture or a map as the bytes of a lossless file."""
+    deflate = [cv2.IMWRITE_TIFF_COMPRESSION, 8, cv2.IMWRITE_TIFF_PREDICTOR, 1]
+    return cv2.imencode(suffix, values, deflate if suffix == ".tiff" else [])[1].tobytes()
+
+
+def decode(stored: bytes) -> Field:
+    """Return the picture or map that a file's bytes hold."""
+    if (found := cv2.imdecode(np.frombuffer(stored, np.uint8), cv2.IMREAD_UNCHANGED)) is None:
+        raise VideoError("A stored picture is damaged.")
+    return found
 
 
 def probe_folder(folder: Path, fps: float) -> FrameTable:

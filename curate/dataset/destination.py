@@ -1,57 +1,62 @@
-"""An export's folder: it appears whole or not at all, and replaces only an earlier export."""
+"""An output folder: it appears whole or not at all, and replaces only its own kind."""
 
-import shutil
-import uuid
-from collections.abc import Iterator
+import glob
+import os
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from common.errors import SmokepairError
+from common.staging import partial_folder, sweep_partials
 
-MANIFEST = ".smokepair-export"
-
+_MANIFEST = ".smokepair-"
 _LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
 
 
-def _files(folder: Path) -> set[str]:
-    return {path.relative_to(folder).as_posix() for path in folder.rglob("*") if not path.is_dir()}
+def _files(folder: Path) -> Iterator[str]:
+    for parent, folders, files in os.walk(folder):
+        links = [name for name in folders if os.path.islink(os.path.join(parent, name))]
+        inside = Path(parent).relative_to(folder).as_posix()
+        yield from (f"{inside}/{name}".removeprefix("./") for name in files + links)
 
 
-def check_destination(out: Path) -> None:
-    """Refuse a destination that holds anything but an earlier export."""
+def check_destination(out: Path, kind: str = "export", inputs: Iterable[Path] = ()) -> None:
+    """Refuse a destination that holds anything but earlier output of this kind."""
     if not out.exists():
         return
     if not out.is_dir():
-        raise SmokepairError(f"{out} is a file, and an export needs a folder.")
-    ours = (
-        set((out / MANIFEST).read_text("utf-8", "replace").splitlines())
-        if (out / MANIFEST).is_file()
-        else set()
-    )
-    for path in out.rglob("*"):
-        name = path.relative_to(out).as_posix()
-        if not path.is_dir() and name not in ours and path.name not in {MANIFEST, *_LITTER}:
+        raise SmokepairError(f"{out} is a file, and a folder is needed.")
+    if os.path.ismount(out) or Path.cwd().is_relative_to(out.resolve()):
+        raise SmokepairError(f"{out} is a drive or the current folder; name a folder inside it.")
+    if any(one.resolve().is_relative_to(out.resolve()) for one in inputs):
+        raise SmokepairError(f"{out} holds the input; name a new or empty folder.")
+    listing = out / f"{_MANIFEST}{kind}"
+    ours = set(listing.read_text("utf-8", "replace").splitlines()) if listing.is_file() else set()
+    for name in _files(out):
+        last = name.rpartition("/")[2]
+        if name not in ours and last not in {listing.name, *_LITTER} and not last.startswith("._"):
             raise SmokepairError(
-                f"{out} holds other files, such as {name}; export to a new or empty folder."
+                f"{out} holds other files, such as {name}; name a new or empty folder."
             )
 
 
 @contextmanager
-def staged(out: Path) -> Iterator[Path]:
+def staged(out: Path, kind: str = "export", inputs: Iterable[Path] = ()) -> Iterator[Path]:
     """Give a folder to fill, which becomes `out` when the block ends without an error."""
-    check_destination(out)
+    check_destination(out, kind, inputs)
     out = out.resolve()
-    work = out.with_name(f".{out.name}.{uuid.uuid4().hex[:8]}.partial")
-    new, old = work / "new", work / "old"
-    new.mkdir(parents=True)
-    try:
-        yield new
-        (new / MANIFEST).write_text("\n".join(sorted(_files(new))), "utf-8")
-        check_destination(out)
-        if out.exists():
-            out.rename(old)
-        new.rename(out)
-    finally:
-        if old.exists() and not out.exists():
-            old.rename(out)
-        shutil.rmtree(work, ignore_errors=True)
+    sweep_partials(out.parent, f".{glob.escape(out.name)}.????????")
+    with partial_folder(out.with_name(f".{out.name}.{os.urandom(4).hex()}")) as work:
+        new, old = work / "new", work / "old"
+        new.mkdir()
+        try:
+            yield new
+            listing = "\n".join(sorted(_files(new)))
+            (new / f"{_MANIFEST}{kind}").write_text(listing, "utf-8", "replace")
+            check_destination(out, kind)
+            if out.exists():
+                out.rename(old)
+            new.rename(out)
+        finally:
+            if old.exists() and not out.exists():
+                old.rename(out)

@@ -1,36 +1,28 @@
-"""The default export: at once a BasicSR paired set and a Hugging Face image folder."""
+"""Exporting a project's pairs as a dataset."""
 
-import json
-import os
-from collections import deque
-from collections.abc import Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections import Counter
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import groupby
+from functools import lru_cache, partial
 from pathlib import Path
-from typing import Any
 
-import cv2
-
-from common.arrays import Picture
 from common.errors import SmokepairError
+from common.parallel import in_order
 from common.progress import Progress, silent
-from common.words import count
+from common.words import count, listed
+from curate.dataset.about import load_about
+from curate.dataset.card import Story, publish
 from curate.dataset.destination import check_destination, staged
-from curate.dataset.pairs import select_pairs
-from curate.index.frames import list_frames
+from curate.dataset.options import Options
+from curate.dataset.pairs import Selection, select_pairs
+from curate.dataset.render import Columns, Renderer, TakeSource
+from curate.dataset.splits import SPLITS, load_rule
+from curate.dataset.writer import Sample, Writer
+from curate.index.labels import Label, LabelKind, load_labels
 from curate.index.project import Project
-from curate.index.records import FrameRow, Take
-from curate.pictures import TakePictures
-from curate.selection.rules import hash_distance
-from curate.selection.source import perceptual_hash
-from smoke.meter.look import look_at
-from video.footage import Frame
-from video.stereo import EYES
 
-FORMATS = ("default",)
-
-_SAME_PICTURE_BITS = 8
+_DEFAULTS = Options()
+_DONE_WITH_CLOCKS = {"mask": "masked in black", "crop": "cropped away", "keep": "kept"}
 
 
 @dataclass(frozen=True)
@@ -48,97 +40,93 @@ class Exported:
         return [f"{head} to {self.out}.", *self.remarks]
 
 
-@dataclass(frozen=True)
-class _Pair:
-    take: Take
-    row: FrameRow
-    smoky: Frame
-    clean: list[bytes]
-    reference_take: str
-
-
-def export(project: Project, out: Path, progress: Progress = silent) -> Exported:
+def export(
+    project: Project, out: Path, progress: Progress = silent, options: Options = _DEFAULTS
+) -> Exported:
     """Write every kept frame with its reference. `out` must be new, empty or an earlier export."""
     check_destination(out)
-    selection = select_pairs(project, progress)
-    if not selection.size:
-        raise SmokepairError(
-            " ".join([f"{project.root} has no pairs to export.", *selection.remarks])
-        )
-    stereo = any(take.layout != "mono" for take, _ in selection.takes)
-    workers = min(8, os.cpu_count() or 1)
-    with staged(out) as folder, ThreadPoolExecutor(workers) as pool:
-        split = folder / "train"
-        for side in ("smoky", "clean"):
-            (split / side).mkdir(parents=True)
-        pending: deque[Future[list[dict[str, Any]]]] = deque()
-        lines = []
-        pairs = (
-            pair for take, rows in selection.takes for pair in _read_pairs(project, take, rows)
-        )
-        for done, pair in enumerate(pairs, 1):
-            pending.append(pool.submit(_write_pair, split, pair, stereo))
-            # The queue is short because each waiting pair holds whole pictures.
-            while len(pending) > (2 * workers if done < selection.size else 0):
-                lines += [json.dumps(row) + "\n" for row in pending.popleft().result()]
+    if any(out.resolve().is_relative_to(project.root / own) for own in ("takes", "cache")):
+        raise SmokepairError(f"{out} is one of the project's own folders; export to another.")
+    selection = select_pairs(project, options, progress)
+    references = {batch.reference for batch in selection.batches}
+    labels = [label for label in load_labels(project) if label.frame in references]
+    columns = _columns(selection, labels, options)
+    clocked: dict[str, None] = {}
+    pairs, scenes = Counter[str](), set[str]()
+
+    def work() -> Iterator[Callable[[], list[Sample]]]:
+        source = lru_cache(2)(partial(TakeSource, project))
+        for batch in selection.batches:
+            own, lender = source(batch.take.id), source(batch.reference.take_id)
+            renderer = Renderer(project, batch, own, lender, options, columns)
+            clocked.update({batch.take.name: None} if renderer.has_clock else {})
+            yield from (partial(renderer.samples, *pair) for pair in renderer.frames())
+
+    with staged(out) as folder, Writer(folder, options.layout, columns.roles) as writer:
+        for done, samples in enumerate(in_order(work()), 1):
+            for sample in samples:
+                writer.add(sample)
+            pairs.update(sample.split for sample in samples[:1])
+            scenes.update(sample.record["scene"] for sample in samples)
             progress("Exporting", done, selection.size)
-        (split / "metadata.jsonl").write_text("".join(lines), "utf-8", newline="\n")
-    scenes = {take.scene for take, _ in selection.takes}
-    return Exported(out, selection.size, len(scenes), selection.remarks)
+        remarks = list(selection.remarks)
+        if failed := selection.size - pairs.total():
+            remarks.append(f"Left out {count(failed, 'pair')} that re-aligning could not make fit.")
+        if not pairs:
+            raise SmokepairError(" ".join([f"{project.root} has no pairs to export.", *remarks]))
+        if clocked:
+            remarks.append(
+                f"A burnt-in clock is {_DONE_WITH_CLOCKS[options.clock]}: {listed(clocked)}."
+            )
+        for name, role in [*[("depth", "depth")] * columns.depth, *columns.masks.items()]:
+            if lacking := sum(not record[f"{role}_file"] for record in writer.records):
+                remarks.append(f"Without the label “{name}”: {count(lacking, 'picture')}.")
+        story = _story(project, selection, labels, columns, options, bool(clocked))
+        publish(writer, load_about(project), story)
+    if len(pairs) > 1:
+        remarks.insert(0, "Splits: " + ", ".join(f"{pairs[one]:,} {one}" for one in SPLITS) + ".")
+    return Exported(out, pairs.total(), len(scenes), remarks)
 
 
-def _read_pairs(project: Project, take: Take, rows: list[FrameRow]) -> Iterator[_Pair]:
-    pictures = TakePictures(project, take)
-    for (take_id, at), group in groupby(
-        rows, lambda row: (row.reference_take_id, row.reference_ordinal)
-    ):
-        assert take_id is not None and at is not None
-        lender = project.take(take_id)
-        reference = (pictures if take_id == take.id else TakePictures(project, lender)).frame(at)
-        for row in list_frames(project, take_id):
-            if row.ordinal == at:
-                _verify(lender, row, reference)
-        clean = [_png(eye) for eye in reference.eyes]
-        kept = list(group)
-        for row, frame in zip(kept, pictures.read(row.ordinal for row in kept), strict=True):
-            yield _Pair(take, row, frame, clean, lender.name)
+def _columns(selection: Selection, labels: list[Label], options: Options) -> Columns:
+    kinds = {label.kind for label in labels}
+    names = dict.fromkeys(label.name for label in labels if label.kind == LabelKind.MASK)
+    return Columns(
+        stereo=any(batch.take.layout != "mono" for batch in selection.batches),
+        calibrated=LabelKind.CALIBRATION in kinds,
+        depth=LabelKind.DEPTH in kinds,
+        masks={name: f"mask{number}" for number, name in enumerate(names, 1)},
+        transmission=options.transmission,
+    )
 
 
-def _verify(take: Take, row: FrameRow, frame: Frame) -> None:
-    found = perceptual_hash(look_at(frame.eyes[0]).small)
-    if frame.fault or hash_distance(found, row.phash) > _SAME_PICTURE_BITS:
-        raise SmokepairError(
-            f"Frame {row.ordinal} of {take.name} is no longer the picture that was measured: "
-            f"the files in {take.folder} were changed or damaged."
+def _story(
+    project: Project,
+    selection: Selection,
+    labels: list[Label],
+    columns: Columns,
+    options: Options,
+    clocked: bool,
+) -> Story:
+    takes = [batch.take for batch in selection.batches]
+    rule = load_rule(project)
+    method = ["Each smoky picture is paired with a real clean frame of the same still scene."]
+    if any(take.simulated for take in takes):
+        method = ["Every picture is simulated: none was taken by a camera."]
+    if any(take.paired for take in takes):
+        method.append(
+            "Pairs with a `source_file` come from another dataset, whose credit they keep."
         )
-
-
-def _png(picture: Picture) -> bytes:
-    return cv2.imencode(".png", picture)[1].tobytes()
-
-
-def _write_pair(split: Path, pair: _Pair, stereo: bool) -> list[dict[str, Any]]:
-    take, row = pair.take, pair.row
-    _verify(take, row, pair.smoky)
-    pair_id = f"{take.id:04}-{row.ordinal:06}"
-    eyes = EYES if len(pair.clean) == 2 else ("mono",)
-    records = []
-    for eye, smoky, clean in zip(eyes, pair.smoky.eyes, pair.clean, strict=True):
-        name = f"{pair_id}.png" if eye == "mono" else f"{pair_id}-{eye}.png"
-        (split / "smoky" / name).write_bytes(_png(smoky))
-        (split / "clean" / name).write_bytes(clean)
-        record = {
-            "smoky_file_name": f"smoky/{name}",
-            "clean_file_name": f"clean/{name}",
-            "scene": take.scene,
-            "take": take.name,
-            "frame": row.ordinal,
-            "time_s": round(row.time_s, 6),
-            "density": round(row.density or 0.0, 4),
-            "origin": row.origin,
-            "reference_take": pair.reference_take,
-            "reference_frame": row.reference_ordinal,
-            "failed_check": row.failed_check or "",
-        }
-        records.append(record | ({"eye": eye, "pair_id": pair_id} if stereo else {}))
-    return records
+    if options.split:
+        tie = "" if rule.by == "scene" else f", and no level of “{rule.by}”,"
+        method.append(f"No scene or view{tie} is in two splits (seed {rule.seed}).")
+    if clocked:
+        method.append(f"Burnt-in clocks are {_DONE_WITH_CLOCKS[options.clock]}.")
+    return Story(
+        date=max(take.created_at for take in takes)[:10],
+        method=method,
+        options=vars(options),
+        scenes=project.scenes(),
+        masks=columns.masks,
+        labels=labels,
+    )

@@ -33,6 +33,18 @@ def kept_densities(project: Project) -> dict[int, list[float]]:
     return found
 
 
+def references_in_use(
+    project: Project, take_ids: Iterable[int], kept: bool = True
+) -> list[FrameId]:
+    """Return the references of these takes' pairs, or of all their frames if not `kept`."""
+    columns = frames.c.reference_take_id, frames.c.reference_ordinal
+    query = sa.select(*columns).join_from(frames, verdicts).distinct().order_by(*columns)
+    query = query.where(frames.c.take_id.in_(list(take_ids)), columns[0].is_not(None))
+    with project.index.read() as connection:
+        rows = connection.execute(query.where(verdicts.c.status == Status.KEPT) if kept else query)
+        return [FrameId(*row) for row in rows]
+
+
 def load_thumbnails(project: Project, take_id: int) -> dict[int, bytes]:
     """Return a take's thumbnails as JPEG, by ordinal."""
     query = sa.select(thumbnails.c.ordinal, thumbnails.c.jpeg)

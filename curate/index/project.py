@@ -154,9 +154,22 @@ class Project:
 
     def describe_scene(self, name: str, attributes: dict[str, str]) -> None:
         """Set a scene's attributes, and make the scene if it is new."""
+        self.describe_scenes({name: attributes})
+
+    def describe_scenes(self, described: dict[str, dict[str, str]]) -> None:
+        """Set the attributes of several scenes, all or none."""
         with self.index.write() as connection:
-            mine = scenes.c.id == _scene_id(connection, name)
-            connection.execute(scenes.update().where(mine), {"attributes": attributes})
+            for name, attributes in described.items():
+                mine = scenes.c.id == _scene_id(connection, name)
+                connection.execute(scenes.update().where(mine), {"attributes": attributes})
+
+    def forget_scene(self, name: str) -> None:
+        """Remove a scene that has no takes."""
+        if self.takes(scenes.c.name == name):
+            raise SmokepairError(f"{name} has takes; move or delete them first.")
+        with self.index.write() as connection:
+            if not connection.execute(scenes.delete().where(scenes.c.name == name)).rowcount:
+                raise SmokepairError(f"{self.root} has no scene called {name}.")
 
     def clips(self, take_id: int) -> list[StoredClip]:
         """Return a take's clips, by view and then in order."""

@@ -70,6 +70,12 @@ class Take:
     survey: dict[str, Any]
     """What it was last measured with, the lighting steps found, and the findings in words."""
     selected_with: str
+    split: str | None
+
+    @property
+    def paired(self) -> bool:
+        """Whether it is a scene of a dataset that was imported as ready-made pairs."""
+        return "pairs" in self.settings
 
     @property
     def remarks(self) -> list[str]:
@@ -132,6 +138,10 @@ class Measurement:
     """A map of t × 255."""
     residual: bytes = field(default=b"", repr=False)
     """A map of unexplained texture, in eighths of a grey level."""
+    source_file: str = ""
+    """Its file's name, if it was imported as part of a ready-made pair."""
+    twin: str = ""
+    """The earlier file of the same paired set that shows the same picture."""
 
 
 @dataclass(frozen=True)

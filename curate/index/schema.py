@@ -4,7 +4,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-VERSION = "0001"
+VERSION = "0002"
 
 metadata = sa.MetaData()
 
@@ -26,7 +26,12 @@ settings = sa.Table(
 )
 
 scenes = sa.Table(
-    "scenes", metadata, _id(), _need("name", sa.Text, unique=True), _need("attributes", sa.JSON)
+    "scenes",
+    metadata,
+    _id(),
+    _need("name", sa.Text, unique=True),
+    _need("attributes", sa.JSON),
+    sa.Column("split", sa.Text),
 )
 
 takes = sa.Table(
@@ -47,6 +52,8 @@ takes = sa.Table(
     _need("set_aside", sa.Boolean, default=False),
     _need("survey", sa.JSON, default={}),
     _need("selected_with", sa.Text, default=""),
+    # A take remembers its split as its scene does, so that renaming cannot take it out of test.
+    sa.Column("split", sa.Text),
     sqlite_autoincrement=True,  # Export ids hold the take's id, so none may be given out twice.
 )
 
@@ -99,6 +106,8 @@ frames = sa.Table(
     _need("spot", sa.Integer),
     _need("transmission", sa.LargeBinary),
     _need("residual", sa.LargeBinary),
+    _need("source_file", sa.Text, server_default=""),
+    _need("twin", sa.Text, server_default=""),
 )
 
 # Verdicts and thumbnails stand apart so that listing and selecting again touch few pages.
@@ -134,4 +143,18 @@ decisions = sa.Table(
     _need("kind", sa.Text),
     _need("value", sa.JSON),
     _need("undone", sa.Boolean, default=False),
+)
+
+labels = sa.Table(
+    "labels",
+    metadata,
+    _id(),
+    _of_take(),
+    _need("ordinal", sa.Integer),
+    _need("eye", sa.Integer),
+    _need("kind", sa.Text),
+    _need("name", sa.Text),
+    _need("facts", sa.JSON),
+    _need("image", sa.LargeBinary),
+    sa.UniqueConstraint("take_id", "ordinal", "eye", "kind", "name"),
 )

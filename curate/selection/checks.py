@@ -1,10 +1,17 @@
 """The checks that one frame passes or fails by its own figures."""
 
+from typing import TYPE_CHECKING
+
 from curate.index.records import Measurement, Reason, Status, Verdict
 from curate.selection.settings import Settings
 
-SPOILT = (Reason.MOVED, Reason.CHANGED, Reason.LIGHTING)
+if TYPE_CHECKING:
+    from smoke.meter.meter import Reading
 
+SPOILT = (Reason.MOVED, Reason.CHANGED, Reason.LIGHTING)
+REALIGNED_WITHIN_PX = 0.25
+
+_REALIGNING_DOUBT_PX = 0.1
 _MOST_CONTRAST = 1.15
 _LEAST_AIRLIGHT = -0.06
 _MOSTLY = 0.3
@@ -28,7 +35,7 @@ def failure(frame: Measurement, settings: Settings) -> Verdict | None:
     if frame.density > settings.saturated_above and frame.changed_share < _MOSTLY:
         limit = settings.saturated_above
         return dropped(Reason.SATURATED, f"density {frame.density:.2f} is over {limit:.2f}")
-    if frame.shift_px > settings.moved_px + 2 * frame.doubt_px:
+    if has_moved(frame, settings) and not is_realigned(frame, settings):
         return dropped(Reason.MOVED, f"the camera moved by {frame.shift_px:.1f} px")
     if frame.changed_share > settings.changed_share:
         return dropped(Reason.CHANGED, f"{frame.changed_share:.1%} of the picture changed")
@@ -43,6 +50,23 @@ def failure(frame: Measurement, settings: Settings) -> Verdict | None:
     return None
 
 
+def is_disturbed(reading: "Reading", settings: Settings) -> bool:
+    """Whether the camera or a part of the scene has moved."""
+    changed = reading.changed_share > settings.changed_share or reading.warp_px > settings.warp_px
+    return changed or has_moved(reading, settings)
+
+
+def has_moved(frame: "Measurement | Reading", settings: Settings) -> bool:
+    """Whether the camera has moved further than it may, beyond doubt."""
+    return frame.shift_px > settings.moved_px + 2 * frame.doubt_px
+
+
+def is_realigned(frame: Measurement, settings: Settings) -> bool:
+    """Whether an export moves a frame back onto its reference."""
+    known = frame.doubt_px < _REALIGNING_DOUBT_PX
+    return known and REALIGNED_WITHIN_PX < frame.shift_px <= settings.realign_px
+
+
 def is_clear(frame: Measurement, settings: Settings) -> bool:
     """Whether a frame shows no smoke, neither overall nor as a plume."""
     thin = frame.density is not None and frame.density < settings.clear_below
@@ -51,7 +75,8 @@ def is_clear(frame: Measurement, settings: Settings) -> bool:
 
 def is_too_thick(frame: Measurement, settings: Settings) -> bool:
     """Whether a frame that fails no check shows too little of the scene to have passed them."""
-    unsure = frame.doubt_px > settings.moved_px / 2 or frame.shift_px > settings.moved_px
+    astray = frame.shift_px > settings.moved_px and not is_realigned(frame, settings)
+    unsure = frame.doubt_px > settings.moved_px / 2 or astray
     return unsure or (frame.ambiguous and (frame.density or 0) > 0.5)
 
 

@@ -8,7 +8,7 @@ from functools import cache, lru_cache
 import numpy as np
 
 from common.arrays import Field
-from curate.selection.checks import is_plain_dimming
+from curate.selection.checks import is_disturbed, is_plain_dimming
 from curate.selection.lighting import Lighting
 from curate.selection.settings import Settings
 from curate.selection.source import Source
@@ -190,12 +190,7 @@ class ReferenceFinder:
 
     def _calm_beside(self, at: int, side: int, apart_s: float) -> _Calm:
         reading, settings = self._readings(side, at), self._settings
-        if (
-            reading is None
-            or reading.shift_px > settings.moved_px + 2 * reading.doubt_px
-            or reading.changed_share > settings.changed_share
-            or reading.warp_px > settings.warp_px
-        ):
+        if reading is None or is_disturbed(reading, settings):
             return _Calm.RESTLESS
         drift = abs(1 - reading.contrast) + max(0.0, abs(reading.airlight) - 0.01)
         if drift < 0.015 and reading.peak < 0.06:

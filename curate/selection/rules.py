@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from common.arrays import Field
 from curate.index.records import MAP_SIZE, FrameId, Measurement, Origin, Reason, Status, Verdict
 from curate.selection import context
-from curate.selection.checks import dropped, failure, is_clear
+from curate.selection.checks import dropped, failure, is_clear, is_realigned
 from curate.selection.settings import Settings, band_centre, band_of
 
 _BAND_CORE = 0.016  # This near its centre, a frame is in its band even allowing for meter error.
@@ -20,8 +21,12 @@ def select(
 ) -> dict[int, Verdict]:
     """Return a verdict for each of a take's frames, which come in order."""
     sampled = [frame for frame in frames if frame.origin is not Origin.MANUAL]
-    checked = _check(sampled, settings)
-    verdicts = _thin_out(sampled, checked, settings)
+    if frames and frames[0].source_file:
+        checked = {frame.ordinal: _check_ready_made(frame, settings) for frame in frames}
+        verdicts = {one.ordinal: _allowing(one, checked[one.ordinal], settings) for one in frames}
+    else:
+        checked = _check(sampled, settings)
+        verdicts = _thin_out(sampled, checked, settings)
     if len(sampled) < len(frames):
         # Inserted frames are judged among the others, but leave the others' verdicts alone.
         checked = _check(frames, settings) | checked
@@ -38,6 +43,9 @@ def select(
             verdicts[frame.ordinal] = Verdict(Status.KEPT, None, detail, failed)
         elif frame.ordinal not in verdicts:
             verdicts[frame.ordinal] = problem or dropped(Reason.MANUAL, "not kept")
+        elif verdicts[frame.ordinal] == Verdict(Status.KEPT) and is_realigned(frame, settings):
+            detail = f"re-aligned by {frame.shift_px:.1f} px"
+            verdicts[frame.ordinal] = Verdict(Status.KEPT, None, detail)
     return verdicts
 
 
@@ -66,6 +74,27 @@ def _check(frames: Sequence[Measurement], settings: Settings) -> dict[int, Verdi
     context.doubt_thick_frames(frames, verdicts, settings)
     context.doubt_false_smoke(frames, verdicts)
     return {frame.ordinal: verdict for frame, verdict in zip(frames, verdicts, strict=True)}
+
+
+def _check_ready_made(frame: Measurement, settings: Settings) -> Verdict | None:
+    """Judge an imported pair, which has no neighbours in time. Its makers vouch for the smoke."""
+    if frame.twin:
+        return dropped(Reason.REDUNDANT, f"it is the same picture as {frame.twin}")
+    return failure(frame, settings)
+
+
+def _allowing(frame: Measurement, problem: Verdict | None, settings: Settings) -> Verdict:
+    """Keep an imported pair with a small change, as at a cautery's tip, but name the check."""
+    if problem is None:
+        return Verdict(Status.KEPT)
+    lenient = replace(
+        settings,
+        changed_share=settings.paired_changed_share,
+        warp_px=min(2 * settings.warp_px, 100),
+    )
+    if problem.reason is Reason.CHANGED and not failure(frame, lenient):
+        return Verdict(Status.KEPT, None, f"kept, although {problem.detail}", problem.reason)
+    return problem
 
 
 def _thin_out(

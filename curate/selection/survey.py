@@ -37,6 +37,8 @@ class Survey:
         chosen: Chosen | None = None,
         previous: Look | None = None,
     ) -> None:
+        # Stretches are the same whether or not moves are corrected later.
+        settings = replace(settings, realign_px=0)
         self._take_id, self._source, self._settings = take_id, source, settings
         self._chosen, self._figures = chosen, Figures(source, ignored, chosen)
         self.lighting = Lighting(source)

@@ -133,7 +133,7 @@ class CameraForm(_Form):
 
     def _relevant(self) -> set[str]:
         if self.fields["source"].currentText().strip() == SIMULATED:
-            return {"source", "view", "smoke", "size", "fps"}
+            return {"source", "view", "smoke", "size", "fps", "stereo"}
         stereo = self.fields["stereo"].currentText()
         eyes = {"right"} if stereo == "two cameras" else set()
         for source, command in (("source", "command"), ("right", "right_command")):

@@ -29,6 +29,7 @@ class TakeSetup(QWidget):
         super().__init__()
         self._desk, self._watch = desk, watch
         self._scenes: dict[str, dict[str, str]] = {}
+        self._factors: tuple[str, ...] = _SUGGESTED
         self._checked = self._known_scene = False
         self.scene = choice(editable=True)
         if edit := self.scene.lineEdit():
@@ -95,15 +96,25 @@ class TakeSetup(QWidget):
         self._forget_check()
 
     def _list_scenes(self) -> None:
-        def show(scenes: dict[str, dict[str, str]]) -> None:
-            self._scenes = scenes
-            refill(self.scene, scenes)
-            self._known_scene = self.scene.currentText() in scenes
-            if self._known_scene and not self._attributes():
-                self._show_attributes(scenes[self.scene.currentText()])
+        def show(found: tuple[dict[str, dict[str, str]], dict[str, list[str]] | None]) -> None:
+            before, stale = self._scenes.get(name := self.scene.currentText(), {}), self._factors
+            self._scenes, self._factors = found[0], tuple(found[1] or _SUGGESTED)
+            refill(self.scene, self._scenes)
+            self._known_scene = name in self._scenes
+            if self._attributes() in ({}, before):
+                self._show_attributes(self._scenes.get(name, {}))
+            elif stale != self._factors:
+                self._show_attributes(self._attributes())
 
-        if self._desk.project:
-            self._desk.reader.run(self._desk.project.scenes, show, "scenes")
+        if project := self._desk.project:
+            self._desk.reader.run(
+                lambda: (project.scenes(), project.setting("factors")), show, "scenes"
+            )
+
+    def prepare(self, scene: str, attributes: dict[str, str]) -> None:
+        """Fill in a scene that the plan suggests."""
+        self.scene.setCurrentText(scene)
+        self._show_attributes(attributes)
 
     def _scene_chosen(self, name: str) -> None:
         if name in self._scenes or self._known_scene:
@@ -113,7 +124,7 @@ class TakeSetup(QWidget):
 
     def _show_attributes(self, attributes: dict[str, str]) -> None:
         rows = [
-            *(attributes | {name: attributes.get(name, "") for name in _SUGGESTED}).items(),
+            *(attributes | {name: attributes.get(name, "") for name in self._factors}).items(),
             ("", ""),
         ]
         self.attributes.setRowCount(len(rows))

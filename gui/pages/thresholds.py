@@ -14,6 +14,7 @@ _SCALES = {
     "plume_above": (0.05, 0.01, 95),
     "saturated_above": (0.4, 0.01, 60),
     "moved_px": (0.1, 0.1, 49),
+    "realign_px": (0, 1, 40),
     "warp_px": (0.1, 0.1, 49),
     "changed_share": (0, 0.001, 50),
     "light_change": (0.05, 0.01, 45),

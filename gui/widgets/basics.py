@@ -10,10 +10,12 @@ from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
     QCompleter,
+    QInputDialog,
     QLabel,
     QLayout,
     QMessageBox,
     QPushButton,
+    QTreeWidget,
     QWidget,
 )
 
@@ -127,6 +129,39 @@ def ask(parent: QWidget, question: str, yes: str, action: Callable[[], object]) 
     box.setDefaultButton(QMessageBox.StandardButton.Cancel)
     box.setModal(False)
     box.show()
+
+
+def ask_text(
+    parent: QWidget,
+    question: str,
+    action: Callable[[str], object],
+    text: str = "",
+    known: Iterable[str] = (),
+) -> None:
+    """Ask for a line of text, which may be picked from those `known`."""
+    dialog = QInputDialog(parent)
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.setWindowTitle("Smokepair")
+    dialog.setLabelText(question)
+    dialog.setTextValue(text)
+    if items := list(known):
+        dialog.setComboBoxEditable(True)
+        dialog.setComboBoxItems(items)
+        for box in dialog.findChildren(QComboBox):
+            plain_typing(box)
+    dialog.textValueSelected.connect(action)
+    dialog.show()
+
+
+def tree(columns: dict[str, int]) -> QTreeWidget:
+    """Return a list with branches. Each column has a heading and a width in letters."""
+    made = QTreeWidget()
+    made.setAlternatingRowColors(True)
+    made.setUniformRowHeights(True)
+    made.setHeaderLabels(list(columns))
+    for at, letters in enumerate(columns.values()):
+        made.setColumnWidth(at, letters * made.fontMetrics().horizontalAdvance("x"))
+    return made
 
 
 def as_image(picture: Picture) -> QImage:

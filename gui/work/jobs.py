@@ -1,6 +1,6 @@
 """What the window has its workers do. Each imports what it needs, there and not in the window."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,7 +10,7 @@ from common.errors import SmokepairError, explain
 from common.progress import silent
 from curate.index.frames import list_frames
 from curate.index.project import Project
-from curate.index.records import Take
+from curate.index.records import FrameId, Take
 from curate.selection.settings import band_counts
 from curate.summary import describe
 from gui.work.worker import Job
@@ -18,6 +18,7 @@ from hardware.rig import CameraConfig, Rig
 
 if TYPE_CHECKING:
     from acquire.checkup import Check
+    from curate.dataset.options import Options
 
 Outcome = tuple[list[str], list[str]]
 """Sentences on what was done, and on what went wrong."""
@@ -25,6 +26,12 @@ Outcome = tuple[list[str], list[str]]
 
 def _summary(project: Project, take: Take) -> str:
     return " ".join(describe(take, list_frames(project, take.id)))
+
+
+def _sorted_out(results: Iterable[object]) -> Outcome:
+    every = list(results)
+    said = [one for one in every if isinstance(one, str)]
+    return said, [str(one) for one in every if isinstance(one, SmokepairError)]
 
 
 def nothing(job: Job) -> None:
@@ -35,9 +42,7 @@ def catch_up(job: Job, root: Path) -> Outcome:
     """Finish what a crash left, and apply the settings to every take."""
     from acquire import catch_up as core
 
-    outcomes = list(core.catch_up(Project(root), job.progress))
-    said = [one for one in outcomes if isinstance(one, str)]
-    return said, [str(one) for one in outcomes if isinstance(one, SmokepairError)]
+    return _sorted_out(core.catch_up(Project(root), job.progress))
 
 
 def demo(job: Job, root: Path) -> Outcome:
@@ -52,15 +57,21 @@ def demo(job: Job, root: Path) -> Outcome:
     return ["The demo's takes are ready to review."], []
 
 
-def import_files(job: Job, root: Path, paths: Sequence[Path]) -> Outcome:
-    """Import and curate each source as a take of its own."""
+def import_files(job: Job, root: Path, paths: Sequence[Path], eyes: str = "mono") -> Outcome:
+    """Import and curate each source as a take of its own, or as a paired set."""
     from curate import importer
     from curate.curator import curate_take
+    from curate.dataset.paired import files, intake
+    from video.stereo import Layout
 
     project, said, problems = Project(root), [], []
     for source in (source for path in paths for source in importer.expand(path)):
         try:
-            take = importer.import_take(project, importer.inspect([source]), progress=job.progress)
+            if eyes == Layout.MONO and (found := files.find_paired_set(source)):
+                said += intake.import_pairs(project, found, progress=job.progress)
+                continue
+            incoming = importer.inspect([source], layout=Layout(eyes))
+            take = importer.import_take(project, incoming, progress=job.progress)
             said.append(_summary(project, curate_take(project, take.id, job.progress)))
         except importer.AlreadyImportedError:
             said.append(f"{source.name} is already in the project.")
@@ -69,11 +80,83 @@ def import_files(job: Job, root: Path, paths: Sequence[Path]) -> Outcome:
     return said, problems
 
 
-def export(job: Job, root: Path, out: Path) -> list[str]:
-    """Export the project."""
-    from curate.dataset import export as core
+def import_two_folders(job: Job, root: Path, smoky: Path, clean: Path) -> Outcome:
+    """Import a paired set."""
+    from curate.dataset.paired import files, intake
 
-    return core.export(Project(root), out, job.progress).describe()
+    return intake.import_pairs(
+        Project(root), files.two_folders(smoky, clean), progress=job.progress
+    ), []
+
+
+def export(job: Job, root: Path, out: Path, options: "Options", about: dict[str, str]) -> list[str]:
+    """Store what the card is to say, and export the project."""
+    from curate.dataset import export as core
+    from curate.dataset.about import change_about
+
+    if about:
+        change_about(Project(root), about)
+    return core.export(Project(root), out, job.progress, options).describe()
+
+
+def check_files(job: Job, root: Path) -> Outcome:
+    """Check that the project is whole."""
+    from curate.verify import check_project
+
+    found = check_project(Project(root), job.progress)
+    return [found.headline(), *found.notes], found.problems
+
+
+def split(
+    job: Job,
+    root: Path,
+    by: str,
+    seed: int,
+    shares: str,
+    by_hand: dict[str, str] | None,
+    reset: bool,
+) -> Outcome:
+    """Store a rule, and give scenes their splits."""
+    from curate.dataset.options import numbers
+    from curate.dataset.splits import Rule, assign_splits
+
+    job.progress("Comparing views", 0, 0)
+    rule = Rule(by, seed, numbers(shares, "80,10,10"))
+    return assign_splits(Project(root), rule, by_hand, reset).remarks, []
+
+
+def label(
+    job: Job, root: Path, reference: FrameId, eye: int, action: str, *arguments: Any
+) -> Outcome:
+    """Call a method of `Labeller`."""
+    from curate.dataset.labels.masks import Labeller
+
+    getattr(Labeller(Project(root), reference, eye), action)(*arguments)
+    return [], []
+
+
+def label_depth(job: Job, root: Path) -> Outcome:
+    """Give depth to the stereo references that have none."""
+    from curate.dataset.labels import depth
+
+    return _sorted_out(depth.label_depth(Project(root), progress=job.progress))
+
+
+def calibrate_from_file(job: Job, root: Path, path: Path) -> Outcome:
+    """Read a calibration."""
+    from curate.dataset.labels import depth
+
+    return [depth.calibrate_from_file(Project(root), path)], []
+
+
+def calibrate_from_take(job: Job, root: Path, name: str, corners: str, square_mm: float) -> Outcome:
+    """Calibrate from a checkerboard."""
+    from curate.dataset.labels import depth
+    from curate.dataset.options import size_named
+
+    project = Project(root)
+    board = project.take(name), size_named(corners), square_mm
+    return [depth.calibrate_from_take(project, *board, job.progress)], []
 
 
 def decide(job: Job, root: Path, take_id: int, action: str, *arguments: Any) -> None:

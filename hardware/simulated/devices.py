@@ -7,7 +7,7 @@ import av
 import cv2
 import numpy as np
 
-from common.arrays import Field, Picture
+from common.arrays import Field, Picture, size_of
 from hardware.clock import Clock
 from hardware.interlock import Interlock
 from hardware.outputs import Levels, Report
@@ -16,6 +16,8 @@ from hardware.simulated.chamber import Chamber
 from smoke.imaging import Shade, smoke_light, transmission, veil
 from smoke.scenes.catalogue import make_scene
 from smoke.scenes.scene import Sensor
+from smoke.scenes.stereo import SecondEye
+from video.stereo import Layout, join_eyes
 from video.writer import Encoding, Shot
 
 
@@ -35,8 +37,14 @@ class SimulatedCamera:
         self._glow = smoke_light(rng, size, Shade(config.smoke), self.scene.tint)
         self.transmission: Field = np.ones_like(self.scene.depth)
         """The true T of the latest picture."""
-        self.source = Encoding("mjpeg", *size)
         self.facts: dict[str, Any] = {"size": size, "fps": self._fps, "seed": seed}
+        self._layout, self._swap_eyes = Layout(config.layout), config.swap_eyes
+        self.second_eye = None
+        if config.stereo:
+            self.second_eye = SecondEye(self.scene, 80 if config.view == "endoscope" else 3000)
+            self.facts["calibration"] = self.second_eye.calibration
+        whole = join_eyes([self.scene.depth] * (2 if config.stereo else 1), self._layout)
+        self.source = Encoding("mjpeg", *size_of(whole))
 
     def feel(self, levels: Levels, time_s: float) -> None:
         """Tell the chamber what the outputs do from this time on."""
@@ -46,7 +54,10 @@ class SimulatedCamera:
         """Return the picture at this many seconds from the start. Time only goes forward."""
         self._chamber.advance(time_s)
         self.transmission = transmission(self._chamber.beta(self.scene.size), self.scene.depth)
-        return self._sensor.expose(veil(self.scene.clean, self.transmission, self._glow))
+        lights = [veil(self.scene.clean, self.transmission, self._glow)]
+        lights += [self.second_eye.see(lights[0])] if self.second_eye else []
+        eyes = [self._sensor.expose(light) for light in lights]
+        return join_eyes(eyes[::-1] if self._swap_eyes else eyes, self._layout)
 
     def read(self) -> Shot:
         """Wait for the next shot. Like a real camera, it skips those that came too long ago."""

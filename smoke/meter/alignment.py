@@ -189,10 +189,10 @@ class Aligner:
         return np.column_stack([np.eye(2) + spin, pose[:2] - spin @ np.array(self._size) / 2])
 
 
-def undo(picture: Picture, motion: Field) -> Picture:
+def undo(picture: Picture, motion: Field, how: int = cv2.INTER_CUBIC) -> Picture:
     """Return a picture moved back by a `Movement.motion`."""
     size = picture.shape[1], picture.shape[0]
-    flags = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
+    flags = how | cv2.WARP_INVERSE_MAP
     return cv2.warpAffine(picture, motion, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
 
 

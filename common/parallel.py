@@ -1,0 +1,23 @@
+"""Work on every core, with results in order and memory bounded."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+WORKERS = min(8, os.cpu_count() or 1)
+
+Result = TypeVar("Result")
+
+
+def in_order(jobs: Iterable[Callable[[], Result]], workers: int = WORKERS) -> Iterator[Result]:
+    """Run jobs on threads. Few are taken ahead of their turn, as each may hold whole pictures."""
+    pending: deque[Future[Result]] = deque()
+    with ThreadPoolExecutor(workers) as pool:
+        for job in jobs:
+            pending.append(pool.submit(job))
+            if len(pending) > 2 * workers:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()

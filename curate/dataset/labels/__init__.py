@@ -1,0 +1,1 @@
+"""Depth and masks, made once on a reference."""

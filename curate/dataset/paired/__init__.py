@@ -1,0 +1,1 @@
+"""Datasets that others have already paired."""

@@ -1,0 +1,69 @@
+"""What is wrong with the paired sets that a project holds."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from common.words import count, listed
+from curate.dataset.splits import SPLITS
+from curate.index.frames import list_frames
+from curate.index.project import Project
+from curate.index.records import Reason, Take
+
+_PROBLEMS = {Reason.MOVED: "misaligned", Reason.REDUNDANT: "duplicate"}
+
+
+@dataclass(frozen=True)
+class Problem:
+    """One faulty pair, or one scene that leaks."""
+
+    problem: str
+    scene: str
+    file: str
+    detail: str
+
+
+@dataclass(frozen=True)
+class Audit:
+    """The findings."""
+
+    pairs: int
+    scenes: int
+    problems: list[Problem]
+
+    def describe(self, most: int | None = None) -> list[str]:
+        """Return a summary, and a line for each problem or for the first `most`."""
+        kinds = Counter(one.problem for one in self.problems if one.problem != "leak")
+        head = f"{count(self.pairs, 'pair')} in {count(self.scenes, 'scene')}"
+        head += f", of which {self.pairs - kinds.total():,} pass every check."
+        lines = [f"{one.problem}: {one.file}: {one.detail}" for one in self.problems]
+        if most is not None and lines[most:]:
+            lines[most:] = [f"…and {len(lines) - most:,} more, which `smokepair audit` lists."]
+        tally = ", ".join(f"{number} {kind}" for kind, number in kinds.most_common())
+        return [head, *([f"Problems: {tally}."] if kinds else []), *lines]
+
+
+def audit(project: Project, takes: Sequence[Take]) -> Audit:
+    """Report on curated takes of paired sets. A pair that was kept by hand is still reported."""
+    pairs, faulty = 0, []
+    by_split = defaultdict[str, dict[str, list[str]]](dict)
+    for take in takes:
+        entries = take.settings["pairs"]
+        rows = [
+            row for row in list_frames(project, take.id) if row.ordinal != row.reference_ordinal
+        ]
+        pairs += len(rows)
+        if split := take.settings["split"]:
+            files = [entries[row.ordinal]["file"] for row in rows]
+            by_split[take.scene].setdefault(split, []).extend(files)
+        for row in rows:
+            if (reason := row.failed_check or row.reason) and reason != Reason.MANUAL:
+                kind = _PROBLEMS.get(Reason(reason), reason)
+                faulty.append(Problem(kind, take.scene, entries[row.ordinal]["file"], row.detail))
+    leaks = []
+    for scene, files_of in by_split.items():
+        if len(files_of) > 1:
+            sides = [f"{one} ({listed(files_of[one], 2)})" for one in SPLITS if one in files_of]
+            first = next(iter(files_of.values()))[0]
+            leaks.append(Problem("leak", scene, first, f"its view is in {' and '.join(sides)}"))
+    return Audit(pairs, len({take.scene for take in takes}), leaks + faulty)

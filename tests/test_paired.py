@@ -1,0 +1,93 @@
+"""Importing and auditing datasets that are already paired."""
+
+import cv2
+import numpy as np
+
+from benchmarks import made_takes as made
+from curate.index.project import Project
+from tests.conftest import SIZE, exported
+from tests.small_takes import small_pictures
+
+
+def save(path, picture):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    cv2.imwrite(str(path), picture)
+
+
+def test_numbered_pairs_are_grouped_by_scene_and_strays_are_listed(run, tmp_path):
+    truth = {}
+    for number in range(6):
+        clean, smoky = small_pictures(number % 3, (0, 0.1 + 0.1 * number), seed=number)
+        save(tmp_path / f"set/{number}.png", smoky)
+        save(tmp_path / f"set/{number}_GT.PNG", clean)
+        truth[f"{number}.png"] = smoky, clean
+    for name, picture in {
+        "10.png": smoky,
+        "11_gt.png": clean,
+        "12.png": smoky[1:],
+        "12_gt.png": clean,
+    }.items():
+        save(tmp_path / "set" / name, picture)
+    result = run("import", tmp_path / "project", tmp_path / "set")
+    assert "6 pairs in 3 scenes" in result.out
+    for words in ("10.png has no clean", "11_gt.png has no smoky", "12.png is 192×107"):
+        assert words in result.out
+    assert "already held 6 pairs" in run("import", tmp_path / "project", tmp_path / "set").out
+    run("export", tmp_path / "project", tmp_path / "out")
+    rows = exported(tmp_path / "out")
+    assert len({(int(row["source_file"][0]) % 3, row["scene"], row["split"]) for row in rows}) == 3
+    assert {row["source_file"] for row in rows} == set(truth)
+    for row in rows:
+        assert (np.stack([row["smoky"], row["clean"]]) == truth[row["source_file"]]).all()
+    assert run("check", tmp_path / "project").code == 0
+
+
+def test_the_audit_finds_each_planted_fault(run, tmp_path):
+    clean, thin, medium, thick, white = small_pictures(0, (0, 0.2, 0.35, 0.5, 0.97), SIZE)
+    other_clean, other, stranger = small_pictures(1, (0, 0.3, 0.4), SIZE)
+    pairs = {
+        "train/a.png": (thin, clean),
+        "train/b.png": (made.bump(2)(medium), clean),
+        "train/c.png": (white, clean),
+        "train/d.jpg": (thin, clean),
+        "train/e.png": (stranger, clean),
+        "train/f.png": (made.box(0.008)(medium), clean),
+        "test/a.png": (thick, clean),
+        "val/a.png": (other, other_clean),
+    }
+    for name, pair in pairs.items():
+        split, file = name.split("/")
+        for side, picture in zip(("hazy", "GT"), pair, strict=True):
+            save(tmp_path / "set" / split / side / file, picture)
+    project = tmp_path / "project"
+    assert run("import", project, tmp_path / "set").code == 0
+    found = {(one["problem"], one["file"]) for one in run("audit", project, "--json").lines}
+    wrong = {one for one in found if one[1] == "train/hazy/e.png"}
+    assert len(wrong) == 1 and found - wrong == {
+        ("leak", "test/hazy/a.png"),
+        ("misaligned", "train/hazy/b.png"),
+        ("saturated", "train/hazy/c.png"),
+        ("duplicate", "train/hazy/d.jpg"),
+        ("changed", "train/hazy/f.png"),
+    }
+    assert "Moved to test" in run("export", project, tmp_path / "out").out
+    assert {
+        row["source_file"]: (row["split"], row["failed_check"])
+        for row in exported(tmp_path / "out")
+    } == {
+        "train/hazy/a.png": ("test", ""),
+        "train/hazy/f.png": ("test", "changed"),
+        "test/hazy/a.png": ("test", ""),
+        "val/hazy/a.png": ("validation", ""),
+    }
+    assert run("reference", project, Project(project).takes()[0].name, 0).refused("came with")
+
+
+def test_two_folders_are_paired_by_name_and_never_by_position(run, tmp_path):
+    clean, smoky = small_pictures(0, (0, 0.3))
+    save(tmp_path / "a/1.png", smoky)
+    save(tmp_path / "b/2.png", clean)
+    arguments = "import", tmp_path / "project", tmp_path / "a", "--clean", tmp_path / "b"
+    assert run(*arguments).refused("1.png has no clean", "2.png has no smoky")
+    save(tmp_path / "b/1.bmp", clean)
+    assert "1 pair in 1 scene" in run(*arguments).out
