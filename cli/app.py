@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from cli import curating, deciding, labelling, publishing, recording, viewing
+from cli import curating, deciding, desmoking, labelling, publishing, recording, viewing
 from cli.terminal import complain
 from common.errors import SmokepairError, explain
 
@@ -15,7 +15,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for module in (recording, curating, viewing, deciding, publishing, labelling):
+for module in (recording, curating, viewing, deciding, publishing, labelling, desmoking):
     app.add_typer(module.commands)
 
 

@@ -1,0 +1,1 @@
+"""Removing smoke: synthesis, the network, training and scoring."""

@@ -1,0 +1,1 @@
+"""Scoring any method against the clean pictures."""

@@ -1,0 +1,180 @@
+"""Scoring methods against the clean pictures."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from statistics import fmean, pstdev
+from typing import Any
+
+from common.arrays import size_of
+from common.errors import SmokepairError
+from common.parallel import WORKERS, in_order
+from common.progress import Progress, silent
+from common.words import count, listed
+from curate.dataset.options import THICKNESSES
+from curate.dataset.reading import StoredPair
+from desmoke.scoring.inputs import Results, read_results, read_truth
+from desmoke.scoring.labels import LabelScorer
+from desmoke.scoring.metrics import SSIM_WINDOW_PX, luma, psnr, ssim
+
+Scores = dict[str, float]
+
+CONVENTIONS = {
+    "psnr_y": (
+        "PSNR in dB on Y, as in BasicSR: BT.601 from 16 to 235, not rounded, no border cropped."
+    ),
+    "ssim_y": "SSIM on Y, as in BasicSR: an 11×11 Gaussian of sigma 1.5, and no downsampling.",
+    "psnr_rgb": "PSNR in dB over the three colours together.",
+    "ssim_rgb": "SSIM with the same window, averaged over the three colours.",
+    "lpips": "LPIPS 0.1 on VGG-16, at full size. Lower is better.",
+    "depth_error_mm": "The mean absolute error where both the label and the method have a depth.",
+    "depth_coverage": "The share of the label's valid pixels at which the method has a depth.",
+    "mask_iou": "Intersection over union with the label, averaged over a picture's masks.",
+}
+SPREADS = "Each figure is the mean over pictures ± their standard deviation."
+
+
+@dataclass(frozen=True)
+class Wishes:
+    """What to measure beside PSNR and SSIM on Y."""
+
+    rgb: bool = False
+    lpips: str | None = None
+    """The backbone's name, folder or file."""
+    labels: bool = True
+    segmenter: str | None = None
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """Every method's scores on every pair."""
+
+    pairs: list[StoredPair]
+    methods: list[Results]
+    scores: list[list[Scores]]
+    """By method, and then by pair."""
+    remarks: list[str]
+
+    @property
+    def measures(self) -> list[str]:
+        """The names of the scores that any picture has."""
+        held = {name for its in self.scores for one in its for name in one}
+        return [name for name in CONVENTIONS if name in held]
+
+    def groups(self, column: str) -> dict[str, list[int]]:
+        """Return the places of the pairs with each `scene` or `thickness`."""
+        found = defaultdict[str, list[int]](list, {name: [] for name in THICKNESSES})
+        for at, pair in enumerate(self.pairs):
+            if column in pair.row:
+                found[pair.row[column]].append(at)
+        return {name: places for name, places in found.items() if places}
+
+    def figures(self, method: int, places: Sequence[int] | None = None) -> dict[str, Any]:
+        """Return a method's count, and each score's mean and spread, over some pairs or all."""
+        its = [self.scores[method][at] for at in places or range(len(self.pairs))]
+        found: dict[str, Any] = {"count": len(its)}
+        for name in self.measures:
+            values = [one[name] for one in its if name in one]
+            found[name] = fmean(values) if values else None
+            found[f"{name}_std"] = pstdev(values) if values and math.isfinite(sum(values)) else None
+        return found
+
+    def summary(self, method: int) -> dict[str, Any]:
+        """Return a method's figures with their breakdowns."""
+        breakdowns = {
+            f"by_{column}": {
+                name: self.figures(method, its) for name, its in self.groups(column).items()
+            }
+            for column in ("scene", "thickness")
+        }
+        return {"method": self.methods[method].name, **self.figures(method), **breakdowns}
+
+
+def evaluate(
+    folders: Sequence[Path],
+    truth: Path,
+    smoky: Path | None = None,
+    wishes: Wishes = Wishes(),
+    progress: Progress = silent,
+) -> Evaluation:
+    """Score each folder of results, and the smoky pictures themselves where they are known."""
+    pairs = read_truth(truth, smoky)
+    methods = read_results(folders, pairs)
+    labelled = [
+        one for one in pairs if wishes.labels and any(one.has(role) for role in _label_roles(one))
+    ]
+    scorers = [LabelScorer(one, pairs, wishes.segmenter) for one in methods] if labelled else []
+    distance, least_px = None, SSIM_WINDOW_PX
+    if wishes.lpips:
+        from desmoke.scoring.lpips import LEAST_SIDE_PX, Lpips
+
+        distance, least_px = Lpips(wishes.lpips), LEAST_SIDE_PX
+
+    def score(pair: StoredPair) -> list[Scores] | list[str]:
+        clean, pictures = pair.read("clean"), [one.read(pair) for one in methods]
+        if min(size := size_of(clean)) < least_px:
+            raise SmokepairError(
+                f"{pair.row['id']} is under {least_px} pixels a side, too small to score."
+            )
+        if wrong := [
+            str(one.files.get(pair.row["id"], pair.row["id"]))
+            + " is {}×{} and not {}×{}".format(*size_of(its), *size)
+            for one, its in zip(methods, pictures, strict=True)
+            if size_of(its) != size
+        ]:
+            return wrong
+        known, found = luma(clean), list[Scores]()
+        for picture in pictures:
+            found.append(
+                {"psnr_y": psnr(seen := luma(picture), known), "ssim_y": ssim(seen, known)}
+            )
+            if wishes.rgb:
+                found[-1] |= {"psnr_rgb": psnr(picture, clean), "ssim_rgb": ssim(picture, clean)}
+        for its, value in zip(found, distance(clean, pictures) if distance else (), strict=False):
+            its["lpips"] = value
+        for its, scorer, picture in zip(found, scorers, pictures, strict=False):
+            its |= scorer.score(pair, picture)
+        return found
+
+    # The models use every core by themselves, and the segmenter remembers one picture.
+    workers = 1 if distance or any("mask1_file" in one.row for one in labelled) else WORKERS
+    by_pair: list[Any] = []
+    for result in in_order((partial(score, pair) for pair in pairs), workers):
+        by_pair.append(result)
+        progress("Scoring", len(by_pair), len(pairs))
+    if misfits := [one for its in by_pair for one in its if isinstance(one, str)]:
+        raise SmokepairError(f"Results are never resized, and {listed(misfits, 10)}.")
+    scores = [list(its) for its in zip(*by_pair, strict=True)]
+    return Evaluation(pairs, methods, scores, _unscored(pairs, methods, scores) if labelled else [])
+
+
+def _label_roles(pair: StoredPair) -> list[str]:
+    return [
+        key[:-5] for key in pair.row if key.startswith(("depth", "mask")) and key.endswith("_file")
+    ]
+
+
+def _unscored(
+    pairs: list[StoredPair], methods: list[Results], scores: list[list[Scores]]
+) -> list[str]:
+    lacks = {
+        "depth": ("depth_coverage", "both rectified eyes"),
+        "mask": ("mask_iou", "stored clicks"),
+    }
+    remarks = []
+    for method, its in zip(methods, scores, strict=True):
+        for kind, (name, need) in lacks.items():
+            has = (
+                any(one.has(role) for role in _label_roles(one) if kind in role) for one in pairs
+            )
+            if left := sum(
+                labelled and name not in one for labelled, one in zip(has, its, strict=True)
+            ):
+                remarks.append(
+                    f"{method.name}: no {kind} score for {count(left, 'labelled picture')}, which "
+                    f"lack {need} and a supplied prediction."
+                )
+    return remarks

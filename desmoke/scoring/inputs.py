@@ -1,0 +1,115 @@
+"""What is scored: the true pairs, and each method's result for every one of them."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from common.arrays import Field, Picture
+from common.errors import SmokepairError
+from common.words import count, listed
+from curate.dataset.reading import StoredPair, is_export, read_export
+from desmoke.pairs import held_out, read_pairs
+from video.stills import PICTURE_SUFFIXES, list_files, read_map, read_picture
+
+NO_DESMOKING = "no desmoking"
+
+_DEEPEST = 4
+
+
+def read_truth(folder: Path, smoky: Path | None = None) -> list[StoredPair]:
+    """Return the pairs of an export, of a folder in one, of a paired set, or of clean pictures."""
+    if not folder.is_dir():
+        raise SmokepairError(f"{folder} is not a folder.")
+    inside = folder.resolve()
+    for root in (one for one in inside.parents[:_DEEPEST] if is_export(one)):
+        start = f"{inside.relative_to(root).as_posix()}/"
+        places = "clean_file", "pair_file", "shard"
+        pairs = [
+            one
+            for one in read_export(root)
+            if any(one.row.get(key, "").startswith(start) for key in places)
+        ]
+        if pairs:
+            return pairs
+    if pairs := read_pairs(folder):
+        return held_out(pairs)
+    if not (files := _by_name(folder, PICTURE_SUFFIXES)):
+        raise SmokepairError(f"{folder} holds no pictures.")
+    pairs = [
+        StoredPair(folder, {"id": name, "clean_file": path.name}) for name, path in files.items()
+    ]
+    for name, path in (match_files(smoky, pairs) if smoky else {}).items():
+        pairs[list(files).index(name)].row["smoky_file"] = path.absolute()
+    return pairs
+
+
+def _by_name(folder: Path, suffixes: set[str]) -> dict[str, Path]:
+    found = defaultdict(list)
+    for path in list_files(folder, suffixes):
+        found[path.stem].append(path)
+    if twice := [name for name, paths in found.items() if len(paths) > 1]:
+        raise SmokepairError(f"{folder} holds more than one file for {listed(twice)}.")
+    return {name: paths[0] for name, paths in found.items()}
+
+
+def match_files(
+    folder: Path, pairs: Sequence[StoredPair], suffixes: set[str] = PICTURE_SUFFIXES
+) -> dict[str, Path]:
+    """Return a folder's file for each pair's id. It must hold those and no others."""
+    if not folder.is_dir():
+        raise SmokepairError(f"{folder} is not a folder.")
+    files, found, missing = _by_name(folder, suffixes), {}, []
+    for pair in pairs:
+        names = pair.row["id"], Path(pair.row.get("smoky_file", "")).stem
+        if name := next((one for one in names if one in files), None):
+            found[names[0]] = files.pop(name)
+        else:
+            missing.append(names[0])
+    problems = [f"lacks {count(len(missing), 'result')} ({listed(missing, 10)})"] * bool(missing)
+    extra = [path.name for path in files.values()]
+    problems += [f"has {count(len(extra), 'extra file')} ({listed(extra, 10)})"] * bool(extra)
+    if problems:
+        raise SmokepairError(f"{folder} {' and '.join(problems)}.")
+    return found
+
+
+@dataclass(frozen=True)
+class Results:
+    """One method's pictures. With no folder, they are the smoky ones."""
+
+    name: str
+    folder: Path | None
+    files: dict[str, Path]
+
+    def read(self, pair: StoredPair) -> Picture:
+        """Return its picture for a pair."""
+        return read_picture(self.files[pair.row["id"]]) if self.folder else pair.read("smoky")
+
+    def predictions(self, role: str, pairs: Sequence[StoredPair]) -> dict[str, Path]:
+        """Return the maps in its folder of this name, for the pairs with that label; or none."""
+        if not self.folder or not (self.folder / role).is_dir():
+            return {}
+        labelled = [one for one in pairs if one.has(role)]
+        return match_files(self.folder / role, labelled, PICTURE_SUFFIXES | {".npy"})
+
+
+def read_results(folders: Sequence[Path], pairs: Sequence[StoredPair]) -> list[Results]:
+    """Return each folder's results, and last the smoky pictures if they are known."""
+    names = [one.resolve().name for one in folders]
+    if len({*names, NO_DESMOKING}) <= len(names):
+        names = [f"{at}: {one}" for at, one in enumerate(folders, 1)]
+    found = [
+        Results(name, one, match_files(one, pairs))
+        for name, one in zip(names, folders, strict=True)
+    ]
+    return found + [Results(NO_DESMOKING, None, {})] * all(one.has("smoky") for one in pairs)
+
+
+def read_prediction(path: Path, like: Field) -> Field:
+    """Return a supplied map, which must have its label's size."""
+    if (found := read_map(path)).shape[:2] != like.shape[:2]:
+        raise SmokepairError(
+            f"{path} is not the size of its label, {like.shape[1]}×{like.shape[0]}."
+        )
+    return found

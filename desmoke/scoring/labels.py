@@ -1,0 +1,68 @@
+"""Whether desmoking helps what comes after it: depth, and masks."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from common.arrays import Field, Picture
+from curate.dataset.labels.masks import IMPORTED, as_depth, as_mask
+from curate.dataset.labels.matching import DEFAULT_MATCHER, depth_map, find_matcher
+from curate.dataset.labels.segmenter import segmenter
+from curate.dataset.reading import StoredPair
+from desmoke.scoring.inputs import Results, read_prediction
+from video.stereo import EYES
+
+
+class LabelScorer:
+    """Scores one method: from its supplied predictions, or by labelling its pictures again."""
+
+    def __init__(self, results: Results, pairs: Sequence[StoredPair], model: str | None) -> None:
+        """`model` stands in for the segmenter that the export names."""
+        self._results, self._model = results, model
+        self._masks = [key[:-5] for key in pairs[0].row if re.fullmatch(r"mask\d+_file", key)]
+        self._supplied = {
+            role: results.predictions(role, pairs) for role in ("depth", *self._masks)
+        }
+        self._eyes = {(one.row.get("pair_id"), one.row.get("eye")): one for one in pairs}
+
+    def score(self, pair: StoredPair, picture: Picture) -> dict[str, float]:
+        """Return the scores that a pair's labels allow."""
+        scores = {}
+        if (
+            pair.has("depth")
+            and (found := self._depth(pair, picture, truth := pair.read("depth"))) is not None
+        ):
+            both = (truth > 0) & (found > 0)
+            scores["depth_coverage"] = float(both.sum() / max((truth > 0).sum(), 1))
+            if both.any():
+                scores["depth_error_mm"] = float(np.abs(found - truth)[both].mean())
+        if overlaps := list(self._overlaps(pair, picture)):
+            scores["mask_iou"] = float(np.mean(overlaps))
+        return scores
+
+    def _depth(self, pair: StoredPair, picture: Picture, truth: Field) -> Field | None:
+        row = pair.row
+        if path := self._supplied["depth"].get(row["id"]):
+            return as_depth(read_prediction(path, truth), path)
+        both = [self._eyes.get((row.get("pair_id"), eye)) for eye in EYES]
+        if not row.get("baseline_mm") or None in both:
+            return None
+        eyes = [picture if one is pair else self._results.read(one) for one in both if one]
+        matcher = find_matcher(DEFAULT_MATCHER if row["depth_by"] == IMPORTED else row["depth_by"])
+        return depth_map(matcher, eyes, EYES.index(row["eye"]), row["fx"] * row["baseline_mm"])
+
+    def _overlaps(self, pair: StoredPair, picture: Picture) -> Iterator[float]:
+        for role in filter(pair.has, self._masks):
+            truth = pair.read(role) > 0
+            clicks = [
+                (x, y, bool(inside)) for x, y, inside in json.loads(pair.row[f"{role}_clicks"])
+            ]
+            if path := self._supplied[role].get(pair.row["id"]):
+                found = as_mask(read_prediction(path, truth))
+            elif any(inside for _, _, inside in clicks):
+                found = segmenter(self._model or pair.row[f"{role}_by"]).segment(picture, clicks)
+            else:
+                continue
+            yield float((found & truth).sum() / union) if (union := (found | truth).sum()) else 1.0

@@ -1,0 +1,58 @@
+"""PSNR and SSIM as BasicSR defines them."""
+
+import math
+
+import cv2
+import numpy as np
+
+from common.arrays import Field, Picture
+
+SSIM_WINDOW_PX = 11
+
+_BT601 = np.array([[24.966, 128.553, 65.481, 16 * 255]]) / 255
+_GAUSSIAN = cv2.getGaussianKernel(SSIM_WINDOW_PX, 1.5, cv2.CV_32F)
+_C1, _C2 = (0.01 * 255) ** 2, (0.03 * 255) ** 2
+_STRIP_PIXELS = 100_000
+
+
+def luma(picture: Picture) -> Field:
+    """Return Y of a BGR picture: from 16 to 235, and not rounded."""
+    return cv2.transform(picture.astype(np.float32), _BT601)
+
+
+def psnr(one: Field, other: Field) -> float:
+    """Return the peak signal-to-noise ratio in dB, of values up to 255: infinite if equal."""
+    error = cv2.norm(one, other, cv2.NORM_L2SQR) / one.size
+    return 10 * math.log10(255**2 / error) if error else math.inf
+
+
+def ssim(one: Field, other: Field) -> float:
+    """Return the mean structural similarity of all whole windows, over every channel."""
+    (height, width), spare = one.shape[:2], SSIM_WINDOW_PX - 1
+    rows = max(4 * spare, _STRIP_PIXELS // width)  # A strip's maps stay in the processor's cache.
+    total = sum(
+        _similarity(one[top : top + rows + spare], other[top : top + rows + spare])
+        for top in range(0, height - spare, rows)
+    )
+    return float(total / (np.atleast_3d(one).shape[2] * (height - spare) * (width - spare)))
+
+
+def _similarity(one: Field, other: Field) -> float:
+    def mean(values: Field) -> Field:
+        edge = SSIM_WINDOW_PX // 2
+        return cv2.sepFilter2D(values, -1, _GAUSSIAN, _GAUSSIAN)[edge:-edge, edge:-edge]
+
+    # Sums and differences need four blurs where the two pictures would need five. They are taken
+    # about their level, as single precision would lose the variance of a bright flat area.
+    total, gap = np.add(one, other, dtype=np.float32), np.subtract(one, other, dtype=np.float32)
+    levels = total.mean(), gap.mean()
+    total -= levels[0]
+    gap -= levels[1]
+    means = mean(total), mean(gap)
+    total_spread, gap_spread = (
+        mean(its * its) - level * level for its, level in zip((total, gap), means, strict=True)
+    )
+    total_power, gap_power = ((its + level) ** 2 for its, level in zip(means, levels, strict=True))
+    brightness = (total_power - gap_power + 2 * _C1) / (total_power + gap_power + 2 * _C1)
+    structure = (total_spread - gap_spread + 2 * _C2) / (total_spread + gap_spread + 2 * _C2)
+    return float((brightness * structure).sum(dtype=np.float64))

@@ -1,0 +1,116 @@
+"""What training learns from. Example N depends on the seed and N alone, whichever process asks."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from common.arrays import Picture, size_of
+from common.errors import SmokepairError
+from curate.dataset.reading import StoredPair
+from curate.dataset.splits import TRAIN, VALIDATION
+from desmoke.pairs import read_pairs
+from desmoke.sources import CleanPicture, clean_pictures, cover
+from desmoke.synth import PER_PICTURE
+from desmoke.synthesis import add_smoke
+from desmoke.training.recipe import Recipe
+
+_MEMORY_BYTES = 1_500_000_000
+_MOST_ZOOM = 1.3
+_HELD_OUT_ONE_IN = 20
+_MOST_VALIDATED = 100
+
+
+@dataclass(frozen=True)
+class Example:
+    """A pair, with its smoke map if the smoke is synthetic."""
+
+    smoky: Picture
+    clean: Picture
+    map: Picture | None
+
+
+class Examples:
+    """The train split of a set of pairs, or clean pictures that get their smoke on the fly."""
+
+    def __init__(self, source: str, recipe: Recipe, only_pairs: bool = False) -> None:
+        self._recipe = recipe
+        self._train: list[StoredPair] | list[CleanPicture]
+        self._validation: list[StoredPair] | list[CleanPicture]
+        if pairs := read_pairs(Path(source)):
+            self._train = [one for one in pairs if one.row["split"] == TRAIN]
+            self._validation = [one for one in pairs if one.row["split"] == VALIDATION]
+        elif only_pairs:
+            raise SmokepairError(f"{source} is not an export, nor a set of pairs.")
+        else:
+            pictures = clean_pictures(source)
+            spare = len(pictures) // _HELD_OUT_ONE_IN
+            self._train, self._validation = pictures[spare:], pictures[:spare]
+        if not self._train:
+            raise SmokepairError(f"{source} has no train split.")
+        self.per_epoch = len(self._train) * (1 if pairs else PER_PICTURE)
+        first = self._read(0)
+        self._stack = lru_cache(_MEMORY_BYTES // sum(one.nbytes for one in first))(self._read)
+        self._order = lru_cache(4)(self._shuffle)
+
+    def example(self, number: int) -> Example:
+        """Return an example, cut and mirrored at random."""
+        recipe, (epoch, place) = self._recipe, divmod(number, self.per_epoch)
+        stack = self._stack(self._order(epoch)[place] % len(self._train))
+        rng = np.random.default_rng([recipe.seed, 1, number])
+        x, y, zoom = rng.uniform((0, 0, 1), (1, 1, _MOST_ZOOM))
+        if recipe.patch:
+            stack = _as_example(stack, rng)  # Smoke is drawn at the scale of the whole picture.
+            zoom = max(1, min(size_of(stack[0])) / recipe.patch)
+        mirror = slice(None, None, int(rng.choice([-1, 1])))
+        cut = [
+            np.ascontiguousarray(cover(one, recipe.shape, (x, y), zoom)[:, mirror]) for one in stack
+        ]
+        smoky, clean, *smoke = _as_example(cut, rng)
+        return Example(smoky, clean, smoke[0] if smoke else None)
+
+    def validation(self) -> list[StoredPair] | list[CleanPicture]:
+        """Return what is held out, or a spread of it."""
+        return self._validation[:: 1 + (len(self._validation) - 1) // _MOST_VALIDATED or 1]
+
+    def held_out_pair(self, at: int) -> tuple[Picture, Picture]:
+        """Return the smoky and the clean picture of one that is held out."""
+        smoky, clean, *_ = _as_example(
+            _stack_of(self.validation()[at]), np.random.default_rng([2, at])
+        )
+        return smoky, clean
+
+    def _shuffle(self, epoch: int) -> list[int]:
+        return list(
+            np.random.default_rng([self._recipe.seed, 0, epoch]).permutation(self.per_epoch)
+        )
+
+    def _read(self, at: int) -> list[Picture]:
+        """Return one item's pictures, no larger than training needs."""
+        stack, (width, height) = _stack_of(self._train[at]), self._recipe.shape
+        shrink = _MOST_ZOOM * max(width / stack[0].shape[1], height / stack[0].shape[0])
+        if self._recipe.patch or shrink >= 1:
+            return stack
+        return [
+            cv2.resize(one, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA)
+            for one in stack
+        ]
+
+
+def _stack_of(item: StoredPair | CleanPicture) -> list[Picture]:
+    """Return a clean picture alone; or the smoky one, the clean one and any smoke map."""
+    if isinstance(item, CleanPicture):
+        return [item.read()]
+    stack = [item.read(role) for role in ("smoky", "clean", "smoke") if item.has(role)]
+    if len({one.shape[:2] for one in stack}) > 1:
+        raise SmokepairError(f"The pictures of {item.row['id']} in {item.root} differ in size.")
+    return stack
+
+
+def _as_example(stack: list[Picture], rng: np.random.Generator) -> list[Picture]:
+    if len(stack) > 1:
+        return stack
+    smoke = add_smoke(stack[0], rng)
+    return [smoke.smoky, stack[0], smoke.map]
