@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 import cv2
@@ -22,7 +22,7 @@ from video.stills import PICTURE_SUFFIXES, list_files, read_picture
 
 SIMULATED = "simulated"
 
-_MADE_SCENES = 1500
+_MADE_SCENES = 800
 _FIRST_SEED = 2**33  # No scene of the simulated rig that is named, and not seeded, has such a seed.
 _MADE_SIZE = (384, 216)
 
@@ -62,6 +62,7 @@ def cover(
     return cv2.resize(picture[top : top + tall, left : left + wide], size, interpolation=how)
 
 
+@cache
 def _made(at: int) -> Picture:
     scene = make_scene(SETTINGS[at % len(SETTINGS)], _FIRST_SEED + at, _MADE_SIZE)
     return Sensor(np.random.default_rng(at), scene).expose(scene.clean)
