@@ -1,6 +1,5 @@
 """Closing a recorded take, at its end or after a crash."""
 
-import hashlib
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -10,6 +9,7 @@ from filelock import FileLock, Timeout
 
 from acquire.camera_process import RECORDER_LOCK
 from acquire.reel import clip_place
+from common.checksums import sha256_of
 from common.errors import SmokepairError
 from curate.index.project import Project
 from curate.index.records import StoredClip, Take
@@ -72,8 +72,7 @@ def finish_take(
 
 
 def _read_back(path: Path) -> tuple[FrameTable, str]:
-    with path.open("rb") as file:
-        return probe_video(path).table, hashlib.file_digest(file, "sha256").hexdigest()
+    return probe_video(path).table, sha256_of([path])
 
 
 def recover_take(project: Project, take: Take) -> Take | None:

@@ -24,6 +24,7 @@ _PATIENCE_S = 60.0  # For a band to gain one more pair.
 _FRUITLESS_FOG_S = 45.0
 _REHEAT_WAIT_S = 15.0
 _STALE_S = 5.0
+_DRIFT = 0.005
 
 
 def _depth(density: float) -> float:
@@ -45,10 +46,11 @@ class _Sweep:
         self._delay_s = _LONGEST_DELAY_S
         self._trial_s = _FIRST_BURST_S
         self._fruitless_s = self._fogged_s = 0.0
+        self._target, self._held, self._gained_s = -1, 0, gauge.now_s
+        """The band aimed for, the pairs that it holds, and when it last gained one."""
 
     def run(self) -> Iterator[Levels]:
         gauge, given_up = self._gauge, set[int]()
-        target, held, gained_s = None, 0, gauge.now_s
         while wanting := [
             band
             for band in range(BANDS)
@@ -58,26 +60,9 @@ class _Sweep:
                 yield OFF  # Nothing is dosed blind.
                 continue
             density = self._density()
-            # Bands that were overshot wait for the way down.
-            above = [band for band in wanting if band >= (band_of(density) or 0) and density < 0.9]
-            rising = above and (target is None or target <= above[0] or target not in wanting)
-            if target not in wanting or (rising and band_of(density) in wanting):
-                target = above[0] if above else wanting[-1]
-                held, gained_s = gauge.bands[target], gauge.now_s
-            if target != wanting[-1] and self._is_short_of_fog(density, wanting[-1]):
-                # Holding each band on the way up costs fog, and on the way down it is free.
-                target, held, gained_s = wanting[-1], gauge.bands[wanting[-1]], gauge.now_s
-            assert target is not None
-            if gauge.bands[target] > held:
-                held, gained_s = gauge.bands[target], gauge.now_s
+            target = self._choose(wanting, density)
             aim = band_centre(target)
-            if density < aim - 0.03 and self._is_rising():
-                gained_s = gauge.now_s
-            patient = self._fruitless_s or (
-                band_of(density) != target
-                and (density < aim or self._rig.suction or self._is_falling())
-            )
-            if gauge.now_s - gained_s > _PATIENCE_S * (4 if patient else 1):
+            if self._has_stalled(target, density):
                 given_up.add(target)
             elif density < aim - 0.012:
                 if not (yield from self._fog(_depth(aim + 0.008) - _depth(density))):
@@ -89,6 +74,29 @@ class _Sweep:
         if short := sum(pairs < self._step.pairs_per_band for pairs in gauge.bands):
             gauge.note(f"The sweep left {short} bands short of {self._step.pairs_per_band} pairs.")
 
+    def _choose(self, wanting: list[int], density: float) -> int:
+        """Return the band to aim for. Bands that were overshot wait for the way down."""
+        target = self._target
+        above = [band for band in wanting if band >= (band_of(density) or 0) and density < 0.9]
+        if target not in wanting or (above and target <= above[0] and band_of(density) in wanting):
+            self._aim_for(above[0] if above else wanting[-1])
+        if self._target != wanting[-1] and self._is_short_of_fog(density, wanting[-1]):
+            # Holding each band on the way up costs fog, and on the way down it is free.
+            self._aim_for(wanting[-1])
+        return self._target
+
+    def _aim_for(self, band: int) -> None:
+        self._target, self._held, self._gained_s = band, self._gauge.bands[band], self._gauge.now_s
+
+    def _has_stalled(self, target: int, density: float) -> bool:
+        """Whether a band has gained no pair, and come no nearer, for too long."""
+        aim, trend = band_centre(target), self._trend()
+        if self._gauge.bands[target] > self._held or (density < aim - 0.03 and trend > _DRIFT):
+            self._aim_for(target)
+        reachable = density < aim or self._rig.suction or trend < -_DRIFT
+        patient = self._fruitless_s or (band_of(density) != target and reachable)
+        return self._gauge.now_s - self._gained_s > _PATIENCE_S * (4 if patient else 1)
+
     def _density(self) -> float:
         return fmean(self._gauge.since(self._gauge.history[-1][0] - 0.6))
 
@@ -96,11 +104,9 @@ class _Sweep:
         needed_s = (_depth(band_centre(top)) - _depth(density)) / (self._per_fog_s or math.inf)
         return needed_s > 0.4 * (self._rig.limits.take_s - self._fogged_s) > 0
 
-    def _is_rising(self) -> bool:
-        return self._gauge.since(self._gauge.history[-1][0] - 30)[0] < self._density() - 0.005
-
-    def _is_falling(self) -> bool:
-        return self._gauge.since(self._gauge.history[-1][0] - 30)[0] > self._density() + 0.005
+    def _trend(self) -> float:
+        """Return how far the density has risen in half a minute."""
+        return self._density() - self._gauge.since(self._gauge.history[-1][0] - 30)[0]
 
     def _hold(self, levels: Levels, seconds: float) -> Iterator[Levels]:
         ends_s = self._gauge.now_s + seconds

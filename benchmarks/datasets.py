@@ -1,9 +1,7 @@
 """Depth, re-alignment, clocks and export: `python -m benchmarks.datasets FOLDER`."""
 
 import argparse
-import os
 import shutil
-import subprocess
 import time
 from pathlib import Path
 
@@ -14,6 +12,7 @@ from PIL import Image
 from acquire.capture import capture
 from acquire.protocol import Protocol
 from benchmarks import made_takes as made
+from benchmarks.speed import measured
 from curate.dataset.labels.calibration import Calibration, Rectifier
 from curate.dataset.labels.depth import label_depth
 from curate.dataset.overlay import find_clocks
@@ -133,6 +132,8 @@ def clocks(folder):
             scene.clean, [(0, 0), (0.8, 0.3 + seed % 4 * 0.17)], ("white", "black")[seed % 7 == 0]
         )
         plain = np.array(list(script.pictures()))
+        if scene.aperture is not None:
+            plain = (plain * scene.aperture[..., None]).astype(np.uint8)
         stamped, clock = plain.copy(), BurntInClock(np.random.default_rng(seed), size)
         for at, picture in enumerate(stamped):
             clock.stamp(picture, 5 * at)
@@ -145,15 +146,6 @@ def clocks(folder):
         hidden += masks[0][differs].all() and masks[0].mean() < clock.area.mean() + 0.04
         false += masks[1].any()
     print(f"clocks hidden: {hidden} of {trials}; masked with no clock: {false} of {trials}")
-
-
-def measured(command):
-    """Return a command's seconds and its peak memory in MB."""
-    started = time.perf_counter()
-    process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    assert not status, command
-    return time.perf_counter() - started, usage.ru_maxrss / 1000
 
 
 def kept_whole(folder, size, frames):

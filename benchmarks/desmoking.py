@@ -137,9 +137,9 @@ def learning(folder, data):
         )
     smokepair("export", folder / "project", folder / "unseen", "--no-split")
     for truth in [folder / "unseen", *([data / "surgical-pairs"] if data else [])]:
-        smokepair("desmoke", truth, folder / "small", "--weights", folder / "run")
-        smokepair("desmoke", truth, folder / "dark channel")
-        results = folder / "small", folder / "dark channel"
+        results = [folder / f"on {truth.name}" / one for one in ("small", "dark channel")]
+        smokepair("desmoke", truth, results[0], "--weights", folder / "run")
+        smokepair("desmoke", truth, results[1])
         smokepair("evaluate", *results, "--truth", truth, "--out", folder / f"{truth.name}-report")
 
 

@@ -21,7 +21,7 @@ def main(video, out):
             digest = imagehash.phash(Image.fromarray(frame[..., ::-1]))
             if reference is None:
                 reference, last = frame, digest
-            elif digest - last > int(sys.argv[3]):
+            elif digest - last > 10:
                 last = digest
                 cv2.imwrite(str(out / "smoky" / f"{count:06}.png"), frame)
                 cv2.imwrite(str(out / "clean" / f"{count:06}.png"), reference)
@@ -29,4 +29,5 @@ def main(video, out):
 
 
 if __name__ == "__main__":
-    main(sys.argv[1], Path(sys.argv[2]))
+    for name in sys.argv[2:]:
+        main(name, Path(sys.argv[1], Path(name).stem))

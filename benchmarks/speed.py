@@ -4,16 +4,23 @@ The test videos are made in FOLDER on the first run, which takes a few minutes.
 """
 
 import argparse
+import os
 import shutil
 import subprocess
 import sys
 import time
+from collections import defaultdict
 from pathlib import Path
 from statistics import median
 
 from benchmarks import made_takes as made
-from smoke.scenes.catalogue import make_scene
+from curate.dataset.reading import read_export
+from curate.index.project import Project
+from curate.selection.settings import band_counts, change_settings
+from smoke.scenes.catalogue import SETTINGS, make_scene
 from tests.rigs import APP
+
+H264 = "-preset", "veryfast", "-crf", "21", "-g", "60", "-sc_threshold", "0"
 
 
 def long_take(folder, keyframe_s):
@@ -43,52 +50,143 @@ def long_take(folder, keyframe_s):
     return path
 
 
-def timed(commands, outputs=()):
-    """Return the median of three runs of some commands, each run starting with no outputs."""
-    spent = []
-    for _ in range(3):
-        for output in outputs:
-            shutil.rmtree(output, ignore_errors=True)
-        started = time.perf_counter()
-        for command in commands:
-            subprocess.run(list(map(str, command)), check=True, stdout=subprocess.DEVNULL)
-        spent.append(time.perf_counter() - started)
-    return median(spent)
+def remade(source, name, *options):
+    """Return a video made from another with FFmpeg."""
+    if not (path := source.with_name(name)).exists():
+        subprocess.run(["ffmpeg", "-v", "error", "-i", source, *options, path], check=True)
+    return path
+
+
+def quickened(source, name, *options, scale="iw"):
+    """Return a take played four times as fast, so that it lasts 30 s and still rises and falls."""
+    return remade(source, name, "-vf", f"setpts=PTS/4,fps=30,scale={scale}:-2", *options)
+
+
+def inputs(folder):
+    """Return, by name, how to get each list of videos."""
+    take = long_take(folder, 2)
+    x265 = "-x265-params", "keyint=60:min-keyint=60:scenecut=0:log-level=error"
+
+    def batch():
+        short = quickened(take, "720p.mp4", *H264, scale=1280)
+        return [
+            remade(short, f"720p-{at}.mp4", "-c", "copy", "-metadata", f"title={at}")
+            for at in range(20)
+        ]
+
+    return {
+        "H.264, keyframe every 2 s": lambda: [take],
+        "H.264, keyframe every 10 s": lambda: [long_take(folder, 10)],
+        "HEVC": lambda: [
+            remade(take, "hevc.mp4", "-c:v", "libx265", "-preset", "ultrafast", "-crf", "22", *x265)
+        ],
+        "MJPEG": lambda: [remade(take, "mjpeg.avi", "-c:v", "mjpeg", "-q:v", "3")],
+        "Lossless, 30 s": lambda: [
+            quickened(take, "ffvhuff.nut", "-c:v", "ffvhuff", "-pix_fmt", "yuv422p")
+        ],
+        "4K H.264, 30 s": lambda: [quickened(take, "4k.mp4", *H264, scale=3840)],
+        "20 videos of 720p, 30 s each": batch,
+    }
+
+
+def measured(*commands):
+    """Return the seconds that some commands take one after another, and their peak memory in MB."""
+    started, peak = time.perf_counter(), 0
+    for command in commands:
+        process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL)
+        _, status, usage = os.wait4(process.pid, 0)
+        assert not status, command
+        peak = max(peak, usage.ru_maxrss / 1000)
+    return time.perf_counter() - started, peak
+
+
+def ours(folder, videos):
+    for name in ("project", "out"):
+        shutil.rmtree(folder / name, ignore_errors=True)
+    project = folder / "project"
+    return measured([*APP, "import", project, *videos], [*APP, "export", project, folder / "out"])
+
+
+def peers(folder, videos):
+    """Return the seconds of the script, and of FFmpeg."""
+    shutil.rmtree(out := folder / "peer", ignore_errors=True)
+    out.mkdir()
+    script = [sys.executable, Path(__file__).with_name("lab_script.py"), out, *videos]
+    sampling = (
+        ["ffmpeg", "-v", "error", "-i", one, "-vf", "fps=0.5", out / f"{one.stem}-%03d.png"]
+        for one in videos
+    )
+    return measured(script)[0], measured(*sampling)[0]
+
+
+def compare(folder, names, runs):
+    print(
+        "| Input | Smokepair | Script | FFmpeg | Our pairs | Bands | Script's pairs | Our memory |"
+    )
+    for name in names:
+        videos = inputs(folder)[name]()
+        rounds = [(*ours(folder, videos), *peers(folder, videos)) for _ in range(runs)]
+        seconds, memory, script, ffmpeg = map(median, zip(*rounds, strict=True))
+        densities = [one.row["density"] for one in read_export(folder / "out")]
+        counts = (
+            len(densities),
+            sum(map(bool, band_counts(densities))),
+            len(list(folder.glob("peer/*/smoky/*"))),
+        )
+        cells = (
+            name,
+            *(f"{one:.1f} s" for one in (seconds, script, ffmpeg)),
+            *counts,
+            f"{memory:.0f} MB",
+        )
+        print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def answers(folder):
+    ours(folder, [long_take(folder, 2)])
+    project, spent = folder / "project", defaultdict(list)
+    for at in range(9):
+        change_settings(Project(project), saturated_above=0.8 + at / 100)
+        for command in (["curate", project], ["frames", project], ["--help"]):
+            spent[command[0]].append(measured([*APP, *command])[0])
+    print("; ".join(f"{name}: {median(times):.2f} s" for name, times in spent.items()))
+
+
+def scaling(folder):
+    short = remade(long_take(folder, 2), "360p.mp4", "-vf", "scale=640:-2", *H264)
+    tenfold = folder / "360p-tenfold.mp4"
+    if not tenfold.exists():
+        subprocess.run(
+            ["ffmpeg", "-v", "error", "-stream_loop", "9", "-i", short, "-c", "copy", tenfold],
+            check=True,
+        )
+    views = [folder / f"view-{at}.mp4" for at in range(100)]
+    for at, path in enumerate(views):
+        if not path.exists():
+            clean = make_scene(SETTINGS[at % 4], 9700 + at, (384, 216)).clean
+            made.write_video(path, made.Script(clean, [(0, 0), (3, 0), (10, 0.7)]).pictures())
+    for name, sizes in {"length": ([short], [tenfold]), "takes": (views[:10], views)}.items():
+        figures = ["{:.1f} s, {:.0f} MB".format(*ours(folder, videos)) for videos in sizes]
+        print(f"ten times the {name}: {' to '.join(figures)}", flush=True)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    folder = parser.parse_args().folder
-    project, out = folder / "project", folder / "out"
-    for keyframe_s in (2, 10):
-        video = long_take(folder, keyframe_s)
-        script = [sys.executable, Path(__file__).with_name("lab_script.py"), video, out]
-        contenders = {
-            "smokepair import + export": [
-                [*APP, "import", project, video],
-                [*APP, "export", project, out],
-            ],
-            "script, pHash distance over 10": [[*script, 10]],
-            "script, every sample": [[*script, -1]],
-            "ffmpeg -vf fps=0.5": [
-                ["mkdir", "-p", out / "smoky"],
-                ["ffmpeg", "-v", "error", "-i", video, "-vf", "fps=0.5", out / "smoky/%03d.png"],
-            ],
-        }
-        for name, commands in contenders.items():
-            seconds = timed(commands, [out, *([project] if "smokepair" in name else [])])
-            print(
-                f"keyframe every {keyframe_s} s, {name}: {seconds:.1f} s,",
-                f"{len(list(out.rglob('smoky/*')))} pictures",
-                flush=True,
-            )
-    thresholds = [[*APP, "settings", project, f"saturated_above={value}"] for value in (0.8, 0.9)]
-    print(
-        f"--help: {timed([[*APP, '--help']]):.2f} s;",
-        f"frames: {timed([[*APP, 'frames', project]]):.2f} s;",
-        f"a new threshold: {timed(thresholds) / 2:.2f} s",
+    parser.add_argument(
+        "--only", nargs="+", default=[""], help="words of inputs, answers or scaling"
     )
+    parser.add_argument("--runs", type=int, default=3)
+    arguments = parser.parse_args()
+    folder = arguments.folder
+
+    def is_wanted(name):
+        return any(word in name for word in arguments.only)
+
+    compare(folder, filter(is_wanted, inputs(folder)), arguments.runs)
+    for part in (answers, scaling):
+        if is_wanted(part.__name__):
+            part(folder)
 
 
 if __name__ == "__main__":

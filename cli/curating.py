@@ -101,6 +101,7 @@ def import_(
             summarise(project, take)
         except importer.AlreadyImportedError as error:
             print(error)
+            curate_take(project, error.take.id)  # A crash may have come between the two.
         except (SmokepairError, OSError) as error:
             complain(explain(error))
             failed = True

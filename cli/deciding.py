@@ -1,4 +1,4 @@
-"""The commands for a person's decisions. Each is stored at once, and `undo` takes it back."""
+"""The commands for a person's decisions. Each is stored at once, and can be taken back."""
 
 import re
 from collections.abc import Iterator
@@ -147,3 +147,17 @@ def redo(folder: ProjectPath, take: TakeName) -> None:
     """Make a take's last undone decision again."""
     with _reviewing(folder, take) as review:
         print(f"Made the decision ({review.redo()}) again.")
+
+
+@commands.command(rich_help_panel=_PANEL)
+def aside(
+    folder: ProjectPath,
+    take: TakeName,
+    back: Annotated[bool, typer.Option("--back", help="Bring it back.")] = False,
+) -> None:
+    """Set a take aside: it stays in the project, and is not exported."""
+    from curate.index.project import Project
+
+    project = Project(folder)
+    project.update_take(project.take(take).id, set_aside=not back)
+    print(f"{take} is {'back' if back else 'set aside'}.")

@@ -26,8 +26,14 @@ MatcherName = Annotated[str, typer.Option("--matcher", metavar="NAME", help="The
 
 def _reference(project: "Project", name: str, frame: int | None) -> "FrameId":
     from curate.index.frames import references_in_use
+    from curate.index.labels import load_labels
 
     every = references_in_use(project, [project.take(name).id], kept=False)
+    if frame is not None:  # A frame that was labelled may have stopped being a reference.
+        owned = {
+            one.frame for one in load_labels(project) if one.frame.take_id == project.take(name).id
+        }
+        every = sorted({*every, *owned})
     if not every:
         raise SmokepairError(f"{name} has no reference to label.")
     if len(found := [one for one in every if frame in (None, one.ordinal)]) != 1:

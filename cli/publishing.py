@@ -51,7 +51,7 @@ def plan(
     if preset:
         plans.use_preset(project, preset)
     if from_csv:
-        print(f"Read {count(plan_file.load_plan(project, from_csv), 'scene')} from {from_csv}.")
+        print(plan_file.load_plan(project, from_csv))
     if factors:
         changes = assignments(factors, "light=natural,infrared")
         plans.change_factors(project, {name: text.split(",") for name, text in changes.items()})
@@ -190,15 +190,11 @@ def export(
 @commands.command(rich_help_panel=_PANEL)
 def audit(folder: ProjectPath, as_json: AsJson = False) -> None:
     """Report the misaligned, saturated and duplicate pairs, and the leaks, of paired sets."""
-    from curate.curator import curate_take
     from curate.dataset.paired.audit import audit as examine
     from curate.index.project import Project
 
-    project = Project(folder)
-    takes = [curate_take(project, take.id) for take in project.takes() if take.paired]
-    if not takes:
+    if not (found := examine(Project(folder))).pairs:
         raise SmokepairError(f"{folder} holds no paired set; `smokepair import` brings one in.")
-    found = examine(project, takes)
     if as_json:
         for problem in found.problems:
             print(json.dumps(vars(problem)))
@@ -211,13 +207,13 @@ def check(
     folder: Annotated[Path, typer.Argument(metavar="PROJECT", help="A project, or an export.")],
 ) -> None:
     """Check that every file is present and matches its checksum, and every kept frame decodes."""
-    from curate.dataset.writer import CHECKSUMS
+    from common.checksums import CHECKSUMS
     from curate.index.project import Project
     from curate.verify import check_export, check_project
 
     with progress_bar() as progress:
         if (folder / CHECKSUMS).is_file():
-            found = check_export(folder, folder / CHECKSUMS, progress)
+            found = check_export(folder, progress)
         else:
             found = check_project(Project(folder), progress)
     for problem in found.problems:

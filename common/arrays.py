@@ -16,6 +16,8 @@ Mask = NDArray[Any]
 Size = tuple[int, int]
 """Width and height in pixels."""
 
+MAX_SIDE_PX = 8192
+
 
 def size_of(picture: Picture) -> Size:
     """Return a picture's width and height."""

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import shutil
 import uuid
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,7 +14,7 @@ from common.progress import Progress, silent
 from common.staging import partial_folder
 from curate.index.project import Project, clean_name
 from curate.index.records import StoredClip, Take
-from video.probe import Probe, probe_video
+from video.probe import Probe, check_length, probe_video
 from video.stereo import Layout
 from video.stills import PICTURE_SUFFIXES, list_files, probe_folder
 
@@ -86,6 +87,10 @@ def inspect(
     if fps is not None and not 0.001 <= fps <= 10_000:
         raise SmokepairError(f"The frame rate must be from 0.001 to 10000, not {fps}.")
     views = [[_piece(path, fps) for path in view] for view in (clips, right) if view]
+    if len(clips) > 1:
+        check_length(
+            clips[0], sum(one.probe.table.duration_s for one in views[0] if not one.pictures)
+        )
     first = clips[0].resolve()
     name = first.name if first.is_dir() else first.stem
     return Incoming(views, Layout.SEPARATE if right else layout, swap_eyes, {"fps": fps}, name)
@@ -111,6 +116,13 @@ def import_take(
     name = clean_name(incoming.name)
     scene = clean_name(name if scene is None else scene)
     folder = new_take_folder()
+    pieces = [piece for view in incoming.views for piece in view]
+    size = sum(one.stat().st_size for piece in pieces for one in piece.pictures or [piece.path])
+    if size > (free := shutil.disk_usage(project.root).free):
+        raise SmokepairError(
+            f"{pieces[0].path} needs {size / 1e6:,.0f} MB, and {project.root} has "
+            f"{free / 1e6:,.0f} MB free."
+        )
     with partial_folder(project.root / folder) as staging:
         stored = _copy_clips(incoming, staging, folder, progress)
         holders = [project.take_holding(clip.sha256) for clip in stored]
@@ -120,8 +132,7 @@ def import_take(
     notes = [
         f"{one.path.name} is cut short: the {len(one.probe.table)} frames that it holds were "
         "imported."
-        for view in incoming.views
-        for one in view
+        for one in pieces
         if one.probe.cut_short
     ]
     return project.add_take(

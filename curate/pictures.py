@@ -10,10 +10,12 @@ from itertools import groupby
 
 import numpy as np
 
-from common.errors import SmokepairError
+from common.errors import SmokepairError, explain
 from curate.index.project import Project
 from curate.index.records import Take
+from video.container import VideoError
 from video.footage import Clip, Footage, Frame
+from video.reader import FrameMissingError
 from video.stereo import Layout
 from video.table import FrameTable
 
@@ -38,6 +40,7 @@ class TakePictures:
         ]
         errors_s = [event.time_s for event in project.journal(take.id) if event.subject == "damage"]
         self.footage = Footage(views, Layout(take.layout), take.swap_eyes, errors_s)
+        self._name = take.name
         self._folder = project.cache / "pictures"
         # Entries are named by what the frames are, so none can outlive its meaning.
         identity = repr(
@@ -51,8 +54,16 @@ class TakePictures:
         wanted = sorted(set(ordinals))
         cached = {at for at in wanted if os.path.exists(self._entry(at))}
         decoded = self.footage.read(at for at in wanted if at not in cached)
-        for at in wanted:
-            yield self._recall(at) if at in cached else next(decoded)
+        try:
+            for at in wanted:
+                yield self._recall(at) if at in cached else next(decoded)
+        except FrameMissingError:
+            raise
+        except (VideoError, OSError) as error:
+            raise SmokepairError(
+                f"Take {self._name} cannot be read: {explain(error)} Restore its files, or set "
+                "it aside."
+            ) from error
 
     def frame(self, ordinal: int) -> Frame:
         """Return one frame."""

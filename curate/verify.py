@@ -1,11 +1,10 @@
 """Whether a project, or an export, still holds what was put into it."""
 
-import hashlib
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
+from common.checksums import CHECKSUMS, read_checksums, sha256_of
 from common.errors import SmokepairError, explain
 from common.parallel import in_order
 from common.progress import Progress, silent
@@ -22,7 +21,6 @@ from video.footage import Frame
 from video.stills import PICTURE_SUFFIXES, decode, list_files
 
 _SAME_PICTURE_BITS = 8
-_CHUNK_BYTES = 1 << 22
 
 
 @dataclass
@@ -87,11 +85,11 @@ def check_project(project: Project, progress: Progress = silent) -> Findings:
     return found
 
 
-def check_export(folder: Path, checksums: Path, progress: Progress = silent) -> Findings:
+def check_export(folder: Path, progress: Progress = silent) -> Findings:
     """Check an export's files against its list of checksums."""
-    listed = [line.partition("  ") for line in checksums.read_text("utf-8", "replace").splitlines()]
+    listed = read_checksums(folder / CHECKSUMS)
     found = Findings(files=len(listed))
-    jobs = (partial(_problem, [folder / name], digest, name) for digest, _, name in listed)
+    jobs = (partial(_problem, [folder / name], digest, name) for digest, name in listed)
     for done, problem in enumerate(in_order(jobs)):
         progress("Checking", done, len(listed))
         found.problems += [problem] if problem else []
@@ -106,21 +104,12 @@ def _clip_problem(project: Project, clip: StoredClip) -> str | None:
 
 
 def _problem(files: list[Path], sha256: str, name: str) -> str | None:
-    digest = hashlib.sha256()
     try:
-        for chunk in _chunks(files):
-            digest.update(chunk)
+        return None if sha256_of(files) == sha256 else f"{name} does not match its checksum."
     except FileNotFoundError:
         return f"{name} is missing."
     except OSError as error:
         return f"{name} cannot be read: {error.strerror}."
-    return None if digest.hexdigest() == sha256 else f"{name} does not match its checksum."
-
-
-def _chunks(files: list[Path]) -> Iterator[bytes]:
-    for path in files:
-        with path.open("rb") as file:
-            yield from iter(partial(file.read, _CHUNK_BYTES), b"")
 
 
 def _check_frames(project: Project, take: Take, references: set[int]) -> int:

@@ -16,7 +16,7 @@ from common.parallel import in_order
 from common.progress import Progress, silent
 from common.staging import partial_folder
 from common.words import listed
-from curate.dataset.destination import staged
+from curate.dataset.destination import check_destination, staged
 from curate.dataset.paired.files import find_paired_set
 from curate.dataset.reading import is_export
 from curate.importer import VIDEO_SUFFIXES
@@ -24,7 +24,9 @@ from desmoke.dark_channel import dark_channel
 from desmoke.pairs import held_out, read_pairs
 from video.footage import Clip, Footage
 from video.probe import probe_video
+from video.reader import FrameMissingError
 from video.stills import PICTURE_SUFFIXES, encode, list_files, read_picture
+from video.table import FrameTable
 
 Method = Callable[[Picture], tuple[Picture, Picture]]
 """Takes a smoky picture, and returns the clean one and the smoke map."""
@@ -67,7 +69,14 @@ def desmoke(
     ]:
         raise SmokepairError(f"Several inputs would be written as {listed(twice)}.")
     if out.suffix.lower() not in PICTURE_SUFFIXES | VIDEO_SUFFIXES:
-        with staged(out, "results", paths) as folder:
+        check_destination(out, "results", paths)
+        names = {one.name for one in inputs}
+        held = list_files(out, PICTURE_SUFFIXES | VIDEO_SUFFIXES) if out.exists() else []
+        if others := [one.name for one in held if one.name not in names]:
+            raise SmokepairError(
+                f"{out} holds other results, such as {others[0]}; name a new folder."
+            )
+        with staged(out, "results") as folder:
             _write(inputs, folder, method, maps, progress)
         return len(inputs)
     suffix, beside = Path(inputs[0].name).suffix, out.with_stem(f"{out.stem}-{MAPS}")
@@ -120,7 +129,13 @@ def _write(
         progress("Desmoking", done, len(stills))
     for one in inputs:
         if isinstance(one.read, Path):
-            _write_video(one.read, [place / one.name for place in places], method, progress)
+            write = partial(
+                _write_video, one.read, [place / one.name for place in places], method, progress
+            )
+            try:
+                write(probe_video(one.read).table)
+            except FrameMissingError:  # Its packets promised a picture that is not there.
+                write(probe_video(one.read, thorough=True).table)
 
 
 def _workers(method: Method) -> int:
@@ -128,9 +143,11 @@ def _workers(method: Method) -> int:
     return 4 if method is dark_channel else 2
 
 
-def _write_video(path: Path, targets: list[Path], method: Method, progress: Progress) -> None:
+def _write_video(
+    path: Path, targets: list[Path], method: Method, progress: Progress, table: FrameTable
+) -> None:
     """Write H.264 in which each frame keeps its time."""
-    footage = Footage([[Clip(path, table := probe_video(path).table)]])
+    footage = Footage([[Clip(path, table)]])
     rate = Fraction(len(table) / (table.duration_s or 1)).limit_denominator(1001)
     frames = footage.read(range(len(footage)))
     results: Iterator[tuple[Picture, Picture]] = in_order(

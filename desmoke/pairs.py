@@ -8,13 +8,14 @@ from common.words import listed
 from curate.dataset.paired.files import find_paired_set
 from curate.dataset.reading import StoredPair, is_export, read_export
 from curate.dataset.splits import TEST, TRAIN
+from curate.index.project import INDEX_NAME
 
 
 def read_pairs(folder: Path) -> list[StoredPair]:
     """Return a folder's pairs, or none if it is not laid out as pairs."""
     if is_export(folder):
         return read_export(folder)
-    if not (found := find_paired_set(folder)):
+    if (folder / INDEX_NAME).exists() or not (found := find_paired_set(folder)):
         return []
     if found.unmatched:
         raise SmokepairError(

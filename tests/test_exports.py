@@ -14,9 +14,14 @@ from benchmarks import made_takes as made
 from curate.dataset.about import change_about
 from curate.dataset.export import export
 from curate.dataset.options import FORMATS, Options
+from curate.dataset.overlay import find_clocks
 from curate.index.project import Project
 from curate.review import Review
 from curate.selection.settings import change_settings
+from hardware.clock import WallClock
+from hardware.outputs import Levels
+from hardware.rig import CameraConfig
+from hardware.simulated.devices import SimulatedCamera
 from smoke.scenes.props import BurntInClock
 from tests.conftest import SIZE, exported
 from tests.small_takes import add_take, bgr, small_pictures
@@ -144,6 +149,7 @@ def test_an_export_is_reproducible_and_its_checksums_hold(lab, run, tmp_path, la
     assert run("check", out).code == 0
     (out / "README.md").write_text("changed")
     assert run("check", out).refused("README.md does not match")
+    assert run("export", moved, out).refused("README.md was changed")
 
 
 def test_names_stay_text_in_the_card(lab, tmp_path):
@@ -208,6 +214,15 @@ def test_a_burnt_in_clock_is_masked_or_cropped(project, tmp_path, seed):
         assert (row["smoky"] == plain[row["frame"]][top : top + height, left : left + width]).all()
         assert width * height > 0.8 * SIZE[0] * SIZE[1]
     assert len(rows) == 3
+
+
+@pytest.mark.parametrize("seed", [9504, 9509])
+def test_an_endoscopes_border_is_not_a_clock(seed):
+    camera_clock = WallClock()
+    camera = SimulatedCamera(CameraConfig(view="endoscope", seed=seed), "", camera_clock)
+    camera.feel(Levels(fog=1), camera_clock.now())
+    clean, *smoky = (camera.picture(time_s) for time_s in (0, 3, 6, 12))
+    assert camera.transmission.mean() < 0.4 and not find_clocks(clean, smoky).any()
 
 
 def test_an_ignored_region_is_masked_unless_kept(project, tmp_path):

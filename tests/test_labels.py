@@ -144,6 +144,9 @@ def test_imported_maps_are_carried_to_every_pair(run, project, tmp_path):
         assert (label_of(tmp_path / "out", row, "depth") == depth / 4).all()
         assert (label_of(tmp_path / "out", row, "mask1") == 255 * (depth > 9000)).all()
     assert len(rows) == 3 and "model-labelled" not in (tmp_path / "out/README.md").read_text()
+    run("reference", project.root, take, 1)
+    assert "labels on frame 0 are left out" in run("export", project.root, tmp_path / "out").out
+    assert run("labels", project.root, take, "--frame", 0, "--remove-depth").code == 0
 
 
 def test_a_model_that_cannot_be_had_is_named(run, project, tmp_path):

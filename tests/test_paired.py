@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from benchmarks import made_takes as made
+from curate.dataset.paired.files import find_paired_set
 from curate.index.project import Project
 from tests.conftest import SIZE, exported
 from tests.small_takes import small_pictures
@@ -91,3 +92,36 @@ def test_two_folders_are_paired_by_name_and_never_by_position(run, tmp_path):
     assert run(*arguments).refused("1.png has no clean", "2.png has no smoky")
     save(tmp_path / "b/1.bmp", clean)
     assert "1 pair in 1 scene" in run(*arguments).out
+
+
+def test_splits_imported_one_by_one_keep_their_names_and_show_their_leaks(run, tmp_path):
+    clean, smoky, later = small_pictures(0, (0, 0.3, 0.5))
+    project = tmp_path / "project"
+    for split in ("train", "test"):
+        save(tmp_path / split / "hazy/1.png", smoky)
+        save(tmp_path / split / "GT/1.png", clean)
+    run("import", project, tmp_path / "train")
+    run("import", project, tmp_path / "test/hazy", "--clean", tmp_path / "test/GT")
+    assert [one["problem"] for one in run("audit", project, "--json").lines] == [
+        "leak",
+        "duplicate",
+    ]
+    save(tmp_path / "train/hazy/2.png", later)
+    save(tmp_path / "train/GT/2.png", clean)
+    assert "3 pairs in" in run("import", project, tmp_path / "train").out
+
+
+def test_only_names_that_say_so_make_a_pair(tmp_path):
+    names = "1.png 1_gt.png 1_2.png hazy/7_a.png clear/7.png test/smoky/1.png test/clean/1.png"
+    for name in [*names.split(), "export/pairs.jsonl", "export/5.png", "export/5_gt.png"]:
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).touch()
+    found = find_paired_set(tmp_path)
+    assert {(one.name, one.clean.name, one.split) for one in found.pairs} == {
+        ("1.png", "1_gt.png", None),
+        ("hazy/7_a.png", "7.png", None),
+        ("test/smoky/1.png", "1.png", "test"),
+    }
+    assert found.unmatched == ["1_2.png has no clean picture of its name."]
+    (tmp_path / "take.mp4").touch()
+    assert find_paired_set(tmp_path) is None

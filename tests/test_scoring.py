@@ -70,6 +70,8 @@ def test_methods_are_scored_beside_no_desmoking_and_reported(run, project, tmp_p
     assert ",'=<b>hall," in (tmp_path / "report/summary.csv").read_text()
     assert run("desmoke", clean, out).refused("holds the input")
     assert run("desmoke", prior, out).refused("holds other files")
+    assert run("desmoke", next(clean.iterdir()), prior).refused("holds other results")
+    assert "train split" in result.err
 
 
 def test_missing_extra_and_wrongly_sized_results_are_named(run, tmp_path):

@@ -64,6 +64,7 @@ def test_scenes_found_to_share_a_view_move_to_test_and_the_user_is_told(run, pro
     other = next(name for name, split in before.of_scene.items() if split == "validation")
     dimmer = [(0.6 * picture).astype(np.uint8) for picture in small_pictures(0, seed=5)]
     add_take(project, other, dimmer)
+    assert run("export", project.root, project.root / "out", "--crop", "0,0,999,9").code == 1
     assert f"Moved to test: A, {other}" in run("split", project.root).out
     assert {row["split"] for row in run("split", project.root, "--json").lines} == {"test"}
     assert run("split", project.root, "A=train", f"{other}=test").refused("must stay in one split")
@@ -134,7 +135,7 @@ def test_a_plan_survives_a_spreadsheet(project, tmp_path):
     save_plan(project, tmp_path / "plan.csv")
     assert "\n'=1+1," in (tmp_path / "plan.csv").read_text()
     other = Project.open_or_create(tmp_path / "other")
-    assert load_plan(other, tmp_path / "plan.csv") == 5 and other.scenes() == scenes
+    assert "5 scenes" in load_plan(other, tmp_path / "plan.csv") and other.scenes() == scenes
     assert {name: set(its) for name, its in load_factors(other).items()} == {
         name: set(its) for name, its in load_factors(project).items()
     }

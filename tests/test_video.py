@@ -128,8 +128,16 @@ def test_pictures_are_upright_as_ffmpeg_shows_them(tmp_path, degrees, mirrored):
     )
 
 
-@pytest.mark.parametrize(("space", "span"), [("bt709", "tv"), ("bt709", "pc"), ("smpte170m", "tv")])
-def test_colours_match_ffmpeg(tmp_path, space, span):
+@pytest.mark.parametrize(
+    ("space", "span", "flags"),
+    [
+        ("bt709", "tv", "0"),
+        ("bt709", "pc", "0"),
+        ("smpte170m", "tv", "0"),
+        ("bt709", "tv", "+ildct+ilme"),
+    ],
+)
+def test_colours_match_ffmpeg(tmp_path, space, span, flags):
     source = [
         "-f",
         "lavfi",
@@ -139,6 +147,8 @@ def test_colours_match_ffmpeg(tmp_path, space, span):
         space,
         "-color_range",
         span,
+        "-flags",
+        flags,
     ]
     subprocess.run(["ffmpeg", "-v", "error", *source, tmp_path / "a.mp4"], check=True)
     subprocess.run(
@@ -197,8 +207,11 @@ def test_pictures_as_people_save_them_read_alike(tmp_path):
     )
     (tmp_path / "Thumbs.db").write_bytes(b"x")
     (tmp_path / "._2.png").write_bytes(b"x")
-    frames = list(Footage([[Clip(tmp_path, probe_folder(tmp_path, 1))]]).read(range(3)))
+    Image.fromarray(np.rot90(picture[..., ::-1])).save(tmp_path / "4.png", exif=turned)
+    cv2.imwrite(str(tmp_path / "5.TIF"), picture[..., 1].astype(np.uint16) * 257)
+    *frames, grey = Footage([[Clip(tmp_path, probe_folder(tmp_path, 1))]]).read(range(5))
     assert all(cv2.absdiff(frame.eyes[0], picture).mean() < 1 for frame in frames)
+    assert (grey.eyes[0] == picture[..., 1:2]).all()
 
 
 def test_a_picture_past_the_size_limit_is_refused(tmp_path):

@@ -8,10 +8,10 @@ import numpy as np
 from av.container import InputContainer
 from av.video.reformatter import VideoReformatter
 
-from common.arrays import Picture, Size
+from common.arrays import MAX_SIDE_PX, Picture, Size
 from common.errors import SmokepairError
 
-MAX_SIDE_PX = 8192
+MAX_VIDEO_BYTES = 8 * 10**12
 
 # FFmpeg would show text as pictures, and follow playlists to files that a project does not own.
 _NOT_VIDEO = {"tty", "bin", "xbin", "adf", "idf", "hls", "dash", "concat", "sdp", "imf"}
@@ -23,8 +23,10 @@ class VideoError(SmokepairError):
 
 def open_video(path: Path) -> tuple[InputContainer, av.VideoStream]:
     """Open a file and its main video stream. The caller closes the container."""
-    if not path.stat().st_size:
+    if not (size := path.stat().st_size):
         raise VideoError(f"{path} is empty.")
+    if size > MAX_VIDEO_BYTES:
+        raise VideoError(f"{path} is larger than the limit of 8 TB.")
     try:
         container = av.open(
             f"file:{path}", options={"protocol_whitelist": "file"}, metadata_errors="replace"

@@ -35,6 +35,8 @@ def probe_video(path: Path, thorough: bool = False) -> Probe:
         check_size(path, (stream.width, stream.height))
         still = container.format.name == "image2" or container.format.name.endswith("_pipe")
         promised_s = _promised_s(container, stream)
+        if container.format.name.startswith(("mov", "matroska")):  # Others only guess their length.
+            check_length(path, promised_s)
         tick_s = float(stream.time_base or 0)
         rate = float(stream.guessed_rate or stream.average_rate or 25)
         listed = [
@@ -59,10 +61,15 @@ def probe_video(path: Path, thorough: bool = False) -> Probe:
         table = _by_decoding(path, tick_s, rate)
     if still and len(table) == 1:
         raise VideoError(f"{path} is a single picture; import the folder of frames instead.")
-    if table.duration_s > MAX_HOURS * 3600:
-        raise VideoError(f"{path} is longer than the limit of {MAX_HOURS} hours.")
+    check_length(path, table.duration_s)
     ends_early = missing and promised_s > table.duration_s + 0.5
     return Probe(table, cut_short=cut or ends_early)
+
+
+def check_length(path: Path, duration_s: float) -> None:
+    """Refuse a take past the limit of length."""
+    if duration_s > MAX_HOURS * 3600:
+        raise VideoError(f"{path} is longer than the limit of {MAX_HOURS} hours.")
 
 
 def _promised_s(container: av.container.InputContainer, stream: av.VideoStream) -> float:

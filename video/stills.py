@@ -13,6 +13,7 @@ from video.container import VideoError, check_size
 from video.table import FrameTable
 
 PICTURE_SUFFIXES = {".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".webp", ".ppm", ".pgm"}
+MAX_PICTURE_BYTES = 10**9
 
 
 def natural_order(paths: Iterable[Path]) -> list[Path]:
@@ -36,6 +37,8 @@ def list_files(folder: Path, suffixes: set[str]) -> list[Path]:
 
 def picture_size(path: Path) -> Size:
     """Return a picture's upright size, from its header."""
+    if path.stat().st_size > MAX_PICTURE_BYTES:
+        raise VideoError(f"{path} is larger than the limit of 1 GB for a picture.")
     with path.open("rb") as file:
         try:
             with Image.open(file) as image:

@@ -6,6 +6,7 @@ timestamps, never goes back to patch a header, and can be searched while it stil
 
 import hashlib
 import os
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
@@ -125,6 +126,7 @@ class ClipWriter:
     def close(self) -> str:
         """Finish the file, and return its SHA-256."""
         with self._out.file:
-            self._container.close()
+            with suppress(av.FFmpegError, OSError):  # On a full disk, NUT can do without its end.
+                self._container.close()
             self.sync()
         return self._out.digest.hexdigest()

@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from typing import Any
 
+from common.checksums import CHECKSUMS
 from common.words import count
 from curate.dataset.about import About
 from curate.dataset.croissant import croissant
@@ -13,7 +14,7 @@ from curate.dataset.layouts import FOLDER_LAYOUTS, SHARD_ADVICE
 from curate.dataset.options import THICKNESSES
 from curate.dataset.plots import stacked_bars
 from curate.dataset.splits import SPLITS
-from curate.dataset.writer import CHECKSUMS, RECORDS, Writer
+from curate.dataset.writer import RECORDS, Writer
 from curate.index.labels import Label, LabelKind
 from curate.selection.settings import BAND_WIDTH
 

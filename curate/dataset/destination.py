@@ -3,9 +3,10 @@
 import glob
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from common.checksums import CHECKSUMS, read_checksums, sha256_of
 from common.errors import SmokepairError
 from common.staging import partial_folder, sweep_partials
 
@@ -38,6 +39,23 @@ def check_destination(out: Path, kind: str = "export", inputs: Iterable[Path] = 
             raise SmokepairError(
                 f"{out} holds other files, such as {name}; name a new or empty folder."
             )
+    if edited := next(_edited(out, listing), None):
+        raise SmokepairError(
+            f"{out / edited} was changed after it was written; move it away, or name a new folder."
+        )
+
+
+def _edited(out: Path, listing: Path) -> Iterator[str]:
+    """Yield the files that are newer than their list, and no longer match their checksum."""
+    if listing.is_file() and (out / CHECKSUMS).is_file():
+        written_ns = listing.stat().st_mtime_ns
+        for digest, name in read_checksums(out / CHECKSUMS):
+            with suppress(FileNotFoundError):
+                if (
+                    os.stat(out / name).st_mtime_ns >= written_ns
+                    and sha256_of([out / name]) != digest
+                ):
+                    yield name
 
 
 @contextmanager

@@ -18,8 +18,10 @@ from curate.dataset.pairs import Selection, select_pairs
 from curate.dataset.render import Columns, Renderer, TakeSource
 from curate.dataset.splits import SPLITS, load_rule
 from curate.dataset.writer import Sample, Writer
+from curate.index.frames import references_in_use
 from curate.index.labels import Label, LabelKind, load_labels
 from curate.index.project import Project
+from curate.index.records import FrameId
 
 _DEFAULTS = Options()
 _DONE_WITH_CLOCKS = {"mask": "masked in black", "crop": "cropped away", "keep": "kept"}
@@ -49,7 +51,8 @@ def export(
         raise SmokepairError(f"{out} is one of the project's own folders; export to another.")
     selection = select_pairs(project, options, progress)
     references = {batch.reference for batch in selection.batches}
-    labels = [label for label in load_labels(project) if label.frame in references]
+    stored = load_labels(project)
+    labels = [label for label in stored if label.frame in references]
     columns = _columns(selection, labels, options)
     clocked: dict[str, None] = {}
     pairs, scenes = Counter[str](), set[str]()
@@ -81,11 +84,25 @@ def export(
         for name, role in [*[("depth", "depth")] * columns.depth, *columns.masks.items()]:
             if lacking := sum(not record[f"{role}_file"] for record in writer.records):
                 remarks.append(f"Without the label “{name}”: {count(lacking, 'picture')}.")
+        remarks += _stranded(project, stored, references)
         story = _story(project, selection, labels, columns, options, bool(clocked))
         publish(writer, load_about(project), story)
     if len(pairs) > 1:
         remarks.insert(0, "Splits: " + ", ".join(f"{pairs[one]:,} {one}" for one in SPLITS) + ".")
     return Exported(out, pairs.total(), len(scenes), remarks)
+
+
+def _stranded(project: Project, labels: list[Label], exported: set[FrameId]) -> list[str]:
+    """Name the labels of exported takes that lie on a frame which is no longer a reference."""
+    in_use = references_in_use(project, [take.id for take in project.takes()], kept=False)
+    lenders = {one.take_id for one in exported}
+    frames = dict.fromkeys(one.frame for one in labels if one.frame.take_id in lenders)
+    return [
+        f"{project.take(one.take_id).name}: the labels on frame {one.ordinal} are left out, "
+        "as it is no longer a reference."
+        for one in frames
+        if one not in in_use
+    ]
 
 
 def _columns(selection: Selection, labels: list[Label], options: Options) -> Columns:

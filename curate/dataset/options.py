@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from common.arrays import Size
+from common.arrays import MAX_SIDE_PX, Size
 from common.errors import SmokepairError
 from common.words import listed
 
@@ -15,8 +15,6 @@ THICKNESSES = {"thin": 0.3, "medium": 0.6, "thick": float("inf")}
 """The density at which each ends."""
 EYE_CHOICES = ("both", "left", "right")
 CLOCK_CHOICES = ("mask", "crop", "keep")
-
-_MAX_SIDE_PX = 8192
 
 
 def thickness_of(density: float) -> str:
@@ -44,8 +42,8 @@ def numbers(text: str, example: str) -> tuple[float, ...]:
 def size_named(text: str) -> Size:
     """Return the size that a text such as 640x512 gives."""
     width, height = map(int, numbers(text, "640x512"))
-    if not 0 < min(width, height) <= max(width, height) <= _MAX_SIDE_PX:
-        raise SmokepairError(f"A side must be from 1 to {_MAX_SIDE_PX} pixels, unlike in {text}.")
+    if not 0 < min(width, height) <= max(width, height) <= MAX_SIDE_PX:
+        raise SmokepairError(f"A side must be from 1 to {MAX_SIDE_PX} pixels, unlike in {text}.")
     return width, height
 
 

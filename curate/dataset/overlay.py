@@ -13,7 +13,7 @@ from smoke.meter.meter import engine
 _STROKE_LEVELS = 10  # Compression leaves about 6.
 _MARGIN = 0.25  # Recorders print within this share of an edge.
 _LIKELY_TEXT, _SURELY_TEXT = 0.2, 0.4
-_TALLEST = 0.15
+_TALLEST = 0.22
 
 
 def find_clocks(clean: Picture, smoky: Sequence[Picture]) -> Mask:
@@ -23,13 +23,16 @@ def find_clocks(clean: Picture, smoky: Sequence[Picture]) -> Mask:
     changed = _unexplained(reference.detail, [look.detail for look in looks]) > _STROKE_LEVELS
     top, side = round(_MARGIN * height), round(_MARGIN * width)
     changed[top : height - top, side : width - side] = False
+    # An endoscope's border is not veiled either, so its outline never fits.
+    reach = max(2, height // 36)
+    border = _grown(_grown(black_border(reference.detail), reach, reach) == 0, reach, reach) == 0
+    changed &= (_grown(border, reach, reach) & _grown(~border, reach, reach)) == 0
     if changed.sum() < 4:  # Most takes end here, and never load the meter.
         return np.zeros(clean.shape[:2], bool)
     maps = engine().pair_maps([look.small for look in looks], [reference.small] * len(looks))
     text = cv2.resize(maps[:, 2].max(0), size)
-    printed, reach = text > _LIKELY_TEXT, max(2, height // 36)
+    printed = text > _LIKELY_TEXT
     # The meter marks a black border as it does text, so there only the changes tell the extent.
-    border = np.logical_and.reduce([black_border(look.detail) for look in (reference, *looks)])
     rim = _grown(border, 2 * reach, 2 * reach) > 0
     lines = _grown(changed & printed, reach // 2, 2 * reach) | (printed & ~rim)
     boxes = np.zeros(size[::-1], np.uint8)

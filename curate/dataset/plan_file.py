@@ -8,21 +8,18 @@ from pathlib import Path
 from common.errors import SmokepairError
 from common.tables import unguard, write_csv
 from common.text_files import read_text
-from common.words import folded
+from common.words import count, folded, listed
 from curate.dataset.plans import REPORT_COLUMNS, Coverage, Factors, checked_factors, load_factors
 from curate.index.project import Project, clean_name
 
 
 def save_plan(project: Project, path: Path) -> None:
     """Write the scenes, and then the combinations that none has, without a name."""
-    if path.exists() and path.stat().st_size:
-        try:
-            _read(path)
-        except SmokepairError as error:
-            raise SmokepairError(
-                f"{path} exists and is not a plan; choose another name."
-            ) from error
     coverage = Coverage(project)
+    if path.exists() and path.stat().st_size and not _is_loaded(path, coverage):
+        raise SmokepairError(
+            f"{path} holds what the project's plan does not; read it first, or choose another name."
+        )
     names = list(coverage.factors)
     rows: list[list[object]] = [["scene", *names, *REPORT_COLUMNS]]
     for one in coverage.scenes:
@@ -32,8 +29,21 @@ def save_plan(project: Project, path: Path) -> None:
     write_csv(path, rows)
 
 
-def load_plan(project: Project, path: Path) -> int:
-    """Take the factors and the scenes' levels from a file. Return how many scenes it names."""
+def _is_loaded(path: Path, coverage: Coverage) -> bool:
+    """Whether writing over a file would lose no scene, factor or level."""
+    try:
+        factors, named = _read(path)
+    except SmokepairError:
+        return False
+    scenes = {one.name: one for one in coverage.scenes}
+    return factors.keys() <= coverage.factors.keys() and all(
+        name in scenes and all(scenes[name].level(key) == one for key, one in levels.items())
+        for name, levels in named.items()
+    )
+
+
+def load_plan(project: Project, path: Path) -> str:
+    """Take the factors and the scenes' levels from a file. Return a sentence on that."""
     factors, named = _read(path)
     known, before = project.scenes(), load_factors(project)
     lookalikes = {_as_a_spreadsheet_keeps(name): name for name in known}
@@ -51,7 +61,10 @@ def load_plan(project: Project, path: Path) -> int:
         used.sort(key=lambda level: order.get(folded(level), len(order)))
     project.describe_scenes(described)
     project.store_setting("factors", factors)
-    return len(named)
+    unread = [one for one in map(folded, _rows(path)[0][1]) if one in REPORT_COLUMNS]
+    return f"Read {count(len(named), 'scene')} from {path.name}" + (
+        f", ignoring its columns {listed(unread)}." if unread else "."
+    )
 
 
 def _as_a_spreadsheet_keeps(name: str) -> str:

@@ -76,7 +76,7 @@ def assign_splits(
 
     `by_hand` puts scenes in a split, each with those that it must stay with. `reset` draws anew.
     """
-    rule, by_hand = rule or load_rule(project), by_hand or {}
+    asked, rule, by_hand = bool(rule), rule or load_rule(project), by_hand or {}
     named = {one.name: one for one in sorted(count_scenes(project), key=lambda one: one.name)}
     for name, split in by_hand.items():
         if name not in named or split not in SPLITS:
@@ -90,15 +90,17 @@ def assign_splits(
         for name, split in rows
         if name in named
     }
-    groups = connected(
-        named, [*_attribute_links(list(named.values()), rule), *_view_links(project)]
-    )
-    sides, remarks = list[int | None](), []
+    groups = connected(named, [*_attribute_links(list(named.values()), rule), *view_links(project)])
+    unheard = project.setting("split_news") or []
+    sides, remarks = list[int | None](), [] if reset else list(unheard)
     for group in groups:
         held = {by_hand[name] for name in group if name in by_hand}
         if len(held) > 1:
             raise SmokepairError(f"{listed(group)} must stay in one split.")
-        held = held or {one for name in group for one in stored[name] if one and not reset}
+        before = {one for name in group for one in stored[name] if one and not reset}
+        if TEST in before and held - {TEST} and len(group) > 1:
+            remarks.append(f"These stay together, so all have left test: {listed(group)}.")
+        held = held or before
         if len(held) > 1:
             tie = "a view" if rule.by == "scene" else f"a view or their {rule.by}"
             remarks.append(
@@ -109,6 +111,9 @@ def assign_splits(
     densities = [[one for name in group for one in named[name].densities] for group in groups]
     drawn = zip(groups, balance(densities, sides, rule.shares, rule.seed), strict=True)
     of_scene = {name: SPLITS[side] for group, side in drawn if side is not None for name in group}
+    # An export may fail before it says so, and a move is therefore told until `split` has told it.
+    if (news := [] if asked else remarks) != unheard:
+        project.store_setting("split_news", news)
     if asdict(rule) != asdict(load_rule(project)):
         store_rule(project, rule)
     _store(
@@ -156,7 +161,7 @@ def _attribute_links(counted: list[SceneCount], rule: Rule) -> Iterator[tuple[st
         yield from pairwise(names)
 
 
-def _view_links(project: Project) -> Iterator[tuple[str, str]]:
+def view_links(project: Project) -> Iterator[tuple[str, str]]:
     """Yield the scenes whose references look alike, or are one and the same frame."""
     scene_of = {take.id: take.scene for take in project.takes()}
     references = (

@@ -13,10 +13,11 @@ from typing import Any, Self
 import numpy as np
 
 from common.arrays import Field, Picture
+from common.checksums import CHECKSUMS, sha256_of
 from curate.dataset.layouts import FOLDER_LAYOUTS
 from video.stills import encode
 
-RECORDS, CHECKSUMS = "pairs.jsonl", "SHA256SUMS"
+RECORDS = "pairs.jsonl"
 
 _SHARD_BYTES, _SHARD_SAMPLES = 1_000_000_000, 1000
 
@@ -147,8 +148,7 @@ class Writer:
     def _close_shard(self, split: str) -> None:
         path, shard = self._shards.pop(split)
         shard.close()
-        with (self.folder / path).open("rb") as file:
-            self.checksums[path] = hashlib.file_digest(file, "sha256").hexdigest()
+        self.checksums[path] = sha256_of([self.folder / path])
 
 
 def _lines(records: list[dict[str, Any]]) -> str:

@@ -15,6 +15,13 @@ from curate.index import schema
 MIGRATIONS = Path(__file__).with_name("migrations")
 
 _BUSY_TIMEOUT_S = 30
+_CAUSES = {
+    sqlite3.SQLITE_BUSY: f"another program has been holding it for {_BUSY_TIMEOUT_S} s",
+    sqlite3.SQLITE_READONLY: "the project is read-only, so copy it to where you may write",
+    sqlite3.SQLITE_CANTOPEN: "it is gone, or its folder is read-only",
+    sqlite3.SQLITE_FULL: "the disk is full",
+    sqlite3.SQLITE_IOERR: "the disk is full, unplugged or failing",
+}
 
 
 class Database:
@@ -36,7 +43,9 @@ class Database:
                     connection.exec_driver_sql(statement)
                 yield connection
         except sa.exc.DatabaseError as error:
-            raise SmokepairError(f"{self.path} cannot be used: {error.orig}.") from error
+            code = getattr(error.orig, "sqlite_errorcode", 0) & 0xFF
+            cause = _CAUSES.get(code, error.orig)
+            raise SmokepairError(f"{self.path} cannot be used: {cause}.") from error
 
     @contextmanager
     def read(self) -> Iterator[sa.Connection]:
@@ -50,10 +59,12 @@ class Database:
         with self._transaction("PRAGMA foreign_keys = ON", "BEGIN IMMEDIATE") as connection:
             yield connection
 
-    def create(self) -> None:
+    def _create(self) -> None:
         """Make today's tables, unless another program just has."""
         with self.write() as connection:
             if _stored_version(connection) is None:
+                if sa.inspect(connection).get_table_names():
+                    raise SmokepairError(f"{self.path} is not a Smokepair index.")
                 schema.metadata.create_all(connection)
                 connection.exec_driver_sql(
                     "CREATE TABLE alembic_version (version_num VARCHAR(32) NOT NULL PRIMARY KEY)"
@@ -63,13 +74,14 @@ class Database:
                 )
 
     def bring_up_to_date(self) -> None:
-        """Migrate an older index after a backup, and refuse a newer one."""
+        """Fill an empty index, migrate an older one after a backup, and refuse a newer one."""
         with self.read() as connection:
             version = _stored_version(connection)
         if version == schema.VERSION:
             return
         if version is None:
-            raise SmokepairError(f"{self.path} is not a Smokepair index.")
+            self._create()
+            return
         if not any((MIGRATIONS / "versions").glob(f"{version}_*.py")):
             raise SmokepairError(
                 f"{self.path} was written by a newer Smokepair (format {version}); "
@@ -84,7 +96,7 @@ class Database:
 
         # With foreign keys on, rebuilding a table would empty the tables that cascade from it.
         with self._transaction("PRAGMA foreign_keys = OFF", "BEGIN IMMEDIATE") as connection:
-            if backup:
+            if backup and _stored_version(connection) != schema.VERSION:
                 shutil.copyfile(self.path, backup)
             config = Config(attributes={"connection": connection})
             config.set_main_option("script_location", os.fspath(MIGRATIONS).replace("%", "%%"))

@@ -45,10 +45,9 @@ class Project:
     @classmethod
     def open_or_create(cls, root: Path) -> Self:
         """Open a project, making it first if the folder holds none."""
-        index = root / INDEX_NAME
-        if not index.is_file() or not index.stat().st_size:
+        if not (root / INDEX_NAME).is_file():
             root.mkdir(parents=True, exist_ok=True)
-            Database(index).create()
+            (root / INDEX_NAME).touch()
         return cls(root)
 
     @property

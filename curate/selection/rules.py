@@ -63,13 +63,7 @@ def hash_distance(one: int, other: int) -> int:
 
 
 def _check(frames: Sequence[Measurement], settings: Settings) -> dict[int, Verdict | None]:
-    verdicts = [failure(frame, settings) for frame in frames]
-    for index, frame in enumerate(frames):
-        if verdicts[index] is None and is_clear(frame, settings):
-            detail = (
-                f"density {frame.density:.2f} is under {settings.clear_below:.2f}, with no plume"
-            )
-            verdicts[index] = dropped(Reason.CLEAR, detail)
+    verdicts = [failure(frame, settings) or _clearness(frame, settings) for frame in frames]
     context.doubt_hidden_changes(frames, verdicts)
     context.doubt_thick_frames(frames, verdicts, settings)
     context.doubt_false_smoke(frames, verdicts)
@@ -77,14 +71,19 @@ def _check(frames: Sequence[Measurement], settings: Settings) -> dict[int, Verdi
 
 
 def _check_ready_made(frame: Measurement, settings: Settings) -> Verdict | None:
-    """Judge an imported pair, which has no neighbours in time. Its makers vouch for the smoke."""
+    """Judge an imported pair, which has no neighbours in time."""
     if frame.twin:
         return dropped(Reason.REDUNDANT, f"it is the same picture as {frame.twin}")
-    return failure(frame, settings)
+    return failure(frame, settings) or _clearness(frame, settings)
+
+
+def _clearness(frame: Measurement, settings: Settings) -> Verdict | None:
+    detail = f"density {frame.density or 0:.2f} is under {settings.clear_below:.2f}, with no plume"
+    return dropped(Reason.CLEAR, detail) if is_clear(frame, settings) else None
 
 
 def _allowing(frame: Measurement, problem: Verdict | None, settings: Settings) -> Verdict:
-    """Keep an imported pair with a small change, as at a cautery's tip, but name the check."""
+    """Keep an imported pair that is faint, or has a small change, but name the check."""
     if problem is None:
         return Verdict(Status.KEPT)
     lenient = replace(
@@ -92,7 +91,7 @@ def _allowing(frame: Measurement, problem: Verdict | None, settings: Settings) -
         changed_share=settings.paired_changed_share,
         warp_px=min(2 * settings.warp_px, 100),
     )
-    if problem.reason is Reason.CHANGED and not failure(frame, lenient):
+    if problem.reason in (Reason.CHANGED, Reason.CLEAR) and not failure(frame, lenient):
         return Verdict(Status.KEPT, None, f"kept, although {problem.detail}", problem.reason)
     return problem
 

@@ -16,6 +16,7 @@ from common.progress import Progress, silent
 from common.words import count, listed
 from curate.dataset.options import THICKNESSES
 from curate.dataset.reading import StoredPair
+from curate.dataset.splits import TRAIN
 from desmoke.scoring.inputs import Results, read_results, read_truth
 from desmoke.scoring.labels import LabelScorer
 from desmoke.scoring.metrics import SSIM_WINDOW_PX, luma, psnr, ssim
@@ -78,6 +79,7 @@ class Evaluation:
         found: dict[str, Any] = {"count": len(its)}
         for name in self.measures:
             values = [one[name] for one in its if name in one]
+            values = list(filter(math.isfinite, values)) or values
             found[name] = fmean(values) if values else None
             found[f"{name}_std"] = pstdev(values) if values and math.isfinite(sum(values)) else None
         return found
@@ -148,7 +150,23 @@ def evaluate(
     if misfits := [one for its in by_pair for one in its if isinstance(one, str)]:
         raise SmokepairError(f"Results are never resized, and {listed(misfits, 10)}.")
     scores = [list(its) for its in zip(*by_pair, strict=True)]
-    return Evaluation(pairs, methods, scores, _unscored(pairs, methods, scores) if labelled else [])
+    remarks = _unscored(pairs, methods, scores) if labelled else []
+    for method, its in zip(methods, scores, strict=True):
+        same = [
+            pair.row["id"]
+            for pair, one in zip(pairs, its, strict=True)
+            if math.isinf(one["psnr_y"])
+        ]
+        if 0 < len(same) < len(pairs):
+            remarks.append(
+                f"{method.name}: the mean PSNR leaves out {listed(same)}, equal to the clean "
+                "picture."
+            )
+    if any(one.row.get("split") == TRAIN and "scene" in one.row for one in pairs):
+        remarks.append(
+            "These pairs include the train split, which flatters a method trained on it."
+        )
+    return Evaluation(pairs, methods, scores, remarks)
 
 
 def _label_roles(pair: StoredPair) -> list[str]:

@@ -50,6 +50,8 @@ class LabelScorer:
         if not row.get("baseline_mm") or None in both:
             return None
         eyes = [picture if one is pair else self._results.read(one) for one in both if one]
+        if eyes[0].shape != eyes[1].shape:  # The other eye's own turn names its size.
+            return None
         matcher = find_matcher(DEFAULT_MATCHER if row["depth_by"] == IMPORTED else row["depth_by"])
         return depth_map(matcher, eyes, EYES.index(row["eye"]), row["fx"] * row["baseline_mm"])
 

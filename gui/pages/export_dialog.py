@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import (
     QCheckBox,
@@ -10,6 +11,7 @@ from PySide6.QtWidgets import (
     QFormLayout,
     QLineEdit,
     QProgressBar,
+    QScrollArea,
     QSpinBox,
     QWidget,
 )
@@ -36,6 +38,9 @@ class ExportDialog(QDialog):
         self.cancel = button("Cancel the export", lambda: desk.tasks.tell("stop"))
         self._bar = QProgressBar()
         self.outcome = label()
+        self.outcome.setAlignment(Qt.AlignmentFlag.AlignTop)
+        said = QScrollArea(widgetResizable=True)
+        said.setWidget(self.outcome)
         browse = button(
             "Browse…",
             lambda: desk.pick(
@@ -79,7 +84,7 @@ class ExportDialog(QDialog):
                 row(label("Folder", wrap=False), self.folder, browse),
                 row((options, 1), (card, 1)),
                 self._bar,
-                (self.outcome, 1),
+                (said, 1),
                 actions,
             )
         )
@@ -127,7 +132,7 @@ class ExportDialog(QDialog):
             out,
             options,
             {name: field.text() for name, field in self.about.items() if field.isModified()},
-            done=lambda lines: self._end("\n".join(lines[:8])),
+            done=lambda lines: self._end("\n".join(lines)),
             failed=self._fail,
             event=self._advance,
         )

@@ -99,6 +99,13 @@ def export(job: Job, root: Path, out: Path, options: "Options", about: dict[str,
     return core.export(Project(root), out, job.progress, options).describe()
 
 
+def load_plan(job: Job, root: Path, path: Path) -> Outcome:
+    """Read a plan's file."""
+    from curate.dataset import plan_file
+
+    return [plan_file.load_plan(Project(root), path)], []
+
+
 def check_files(job: Job, root: Path) -> Outcome:
     """Check that the project is whole."""
     from curate.verify import check_project

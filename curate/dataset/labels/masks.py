@@ -68,6 +68,10 @@ class Labeller:
     def add_click(self, name: str, click: Click) -> Mask:
         """Make a mask again with one more click."""
         before = self.stored(LabelKind.MASK, clean_name(name))
+        if before and before.facts["made_by"] == IMPORTED:
+            raise SmokepairError(
+                "A click would replace the imported mask; use the brush, or remove it."
+            )
         return self.click(name, [*(before.facts.get("points", []) if before else []), click])
 
     def brush(self, name: str, strokes: Sequence[Stroke]) -> Mask:

@@ -1,14 +1,16 @@
 """What is wrong with the paired sets that a project holds."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
 from dataclasses import dataclass
 
+from common.progress import Progress, silent
 from common.words import count, listed
-from curate.dataset.splits import SPLITS
+from curate.curator import curate_take
+from curate.dataset.splits import SPLITS, view_links
+from curate.dataset.views import connected
 from curate.index.frames import list_frames
 from curate.index.project import Project
-from curate.index.records import Reason, Take
+from curate.index.records import Reason
 
 _PROBLEMS = {Reason.MOVED: "misaligned", Reason.REDUNDANT: "duplicate"}
 
@@ -43,8 +45,14 @@ class Audit:
         return [head, *([f"Problems: {tally}."] if kinds else []), *lines]
 
 
-def audit(project: Project, takes: Sequence[Take]) -> Audit:
-    """Report on curated takes of paired sets. A pair that was kept by hand is still reported."""
+def audit(project: Project, progress: Progress = silent) -> Audit:
+    """Report on every paired set. A pair that was kept in spite of a check is still reported."""
+    takes = [curate_take(project, take.id, progress) for take in project.takes() if take.paired]
+    view_of = {
+        name: group[0]
+        for group in connected(project.scenes(), view_links(project))
+        for name in group
+    }
     pairs, faulty = 0, []
     by_split = defaultdict[str, dict[str, list[str]]](dict)
     for take in takes:
@@ -55,7 +63,7 @@ def audit(project: Project, takes: Sequence[Take]) -> Audit:
         pairs += len(rows)
         if split := take.settings["split"]:
             files = [entries[row.ordinal]["file"] for row in rows]
-            by_split[take.scene].setdefault(split, []).extend(files)
+            by_split[view_of[take.scene]].setdefault(split, []).extend(files)
         for row in rows:
             if (reason := row.failed_check or row.reason) and reason != Reason.MANUAL:
                 kind = _PROBLEMS.get(Reason(reason), reason)

@@ -1,5 +1,6 @@
 """Finding which file goes with which. Names decide, and position never does."""
 
+import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -8,16 +9,20 @@ from pathlib import Path
 
 from common.errors import SmokepairError
 from curate.dataset.splits import TEST, TRAIN, VALIDATION
+from curate.dataset.writer import RECORDS
+from curate.importer import VIDEO_SUFFIXES
+from curate.index.project import INDEX_NAME
 from video.stills import PICTURE_SUFFIXES, list_files, natural_order
 
-_SMOKY = ("smoky", "smoke", "hazy", "haze", "foggy", "fog", "input", "lq")
+_SMOKY = ("smoky", "hazy", "haze", "foggy", "fog", "input", "lq", "smoke")
 _CLEAN = ("gt", "clean", "clear", "target", "groundtruth", "ground_truth", "hq")
 _SPLIT_WORDS = {
     **dict.fromkeys(("train", "training"), TRAIN),
     **dict.fromkeys(("val", "valid", "validation", "dev"), VALIDATION),
-    **dict.fromkeys(("test", "testing", "eval", "evaluation"), TEST),
+    **dict.fromkeys(("test", "testing", "eval", "evaluation", "held"), TEST),
 }
 _DEEPEST = 3
+_MOST_LOOSE_PICTURES = 4
 
 
 @dataclass(frozen=True)
@@ -41,18 +46,17 @@ class PairedSet:
     """A sentence for each file that is in no pair."""
 
     def match(self, smoky: list[Path], clean: list[Path]) -> None:
-        """Pair files of one name. `7_0.3.png` also goes with `7.png`, as in FFA-Net's layout."""
+        """Pair files of one name, or else `hazy/7_0.3.png` with `clear/7.png` as FFA-Net does."""
         known = defaultdict(list)
         for path in clean:
             known[_stem(path, _CLEAN)].append(path)
+        stems = [_stem(path, _SMOKY) for path in smoky]
+        if clean and smoky and smoky[0].parent != clean[0].parent and not known.keys() & stems:
+            stems = [stem.split("_")[0] for stem in stems]
         used = set()
-        for path in smoky:
-            stem = _stem(path, _SMOKY)
-            partners = known.get(stem) or known.get(stem.split("_")[0], [])
-            if len(partners) == 1:
-                words = re.findall("[a-z]+", str(Path(self.name(path)).parent).lower())
-                split = next((_SPLIT_WORDS[one] for one in words if one in _SPLIT_WORDS), None)
-                self.pairs.append(FilePair(path, partners[0], self.name(path), split))
+        for path, stem in zip(smoky, stems, strict=True):
+            if len(partners := known.get(stem, [])) == 1:
+                self.pairs.append(FilePair(path, partners[0], self.name(path), self._split(path)))
                 used.add(partners[0])
             else:
                 why = "more than one clean picture" if partners else "no clean picture"
@@ -60,6 +64,13 @@ class PairedSet:
         self.unmatched += [
             f"{self.name(one)} has no smoky picture." for one in clean if one not in used
         ]
+
+    def _split(self, path: Path) -> str | None:
+        """Return the split that a folder in the set has a word for, or that the set is called."""
+        root = self.root.resolve()
+        own = root.parent.name if root.name.casefold() in _SMOKY else root.name
+        words = [*re.findall("[a-z]+", str(Path(self.name(path)).parent).lower()), own.lower()]
+        return next((_SPLIT_WORDS[one] for one in words if one in _SPLIT_WORDS), None)
 
     def name(self, path: Path) -> str:
         """Return a file's name within the set."""
@@ -87,26 +98,37 @@ def two_folders(smoky: Path, clean: Path) -> PairedSet:
 
 def find_paired_set(path: Path) -> PairedSet | None:
     """Return the pairs in and under a folder, or None if it is not laid out as a paired set."""
+    if not path.is_dir() or list_files(path, VIDEO_SUFFIXES):
+        return None
     found = PairedSet(path)
-    for folder, inside in _walk(path, _DEEPEST) if path.is_dir() else ():
+    for folder, inside in _walk(path, _DEEPEST):
+        named = {one.name.casefold(): one for one in inside}
         sides = [
-            [one for one in inside if one.name.casefold() in names] for names in (_SMOKY, _CLEAN)
+            next((named[one] for one in names if one in named), None) for names in (_SMOKY, _CLEAN)
         ]
-        if len(sides[0]) == len(sides[1]) == 1:
-            found.match(_pictures(sides[0][0]), _pictures(sides[1][0]))
-            inside.clear()
-            continue
+        if sides[0] and sides[1]:
+            found.match(_pictures(sides[0]), _pictures(sides[1]))
+            inside[:] = [one for one in inside if one not in sides]
         files = _pictures(folder)
         clean = [one for one in files if _stem(one, _CLEAN) != one.stem.casefold()]
         stems = {_stem(one, _SMOKY) for one in files}
         if any(_stem(one, _CLEAN) in stems for one in clean):
             found.match(natural_order(set(files) - set(clean)), clean)
+        elif folder == path and len(files) > _MOST_LOOSE_PICTURES:
+            return None  # It is a folder of frames, whatever else it holds.
     return found if found.pairs or found.unmatched else None
 
 
 def _walk(folder: Path, depth: int) -> Iterator[tuple[Path, list[Path]]]:
-    """Yield each folder with those inside it, which are walked unless the list is emptied."""
-    inside = natural_order(one for one in folder.iterdir() if one.name[0] != "." and one.is_dir())
+    """Yield each folder with those inside it, of which those left in the list are then walked."""
+    inside = natural_order(filter(_may_hold_pairs, folder.iterdir()))
     yield folder, inside
     for one in inside if depth else ():
         yield from _walk(one, depth - 1)
+
+
+def _may_hold_pairs(path: Path) -> bool:
+    """Whether this is a folder that can be read, and is no project or export of its own."""
+    if path.name.startswith(".") or not path.is_dir() or not os.access(path, os.R_OK | os.X_OK):
+        return False
+    return not any((path / marker).exists() for marker in (INDEX_NAME, RECORDS))

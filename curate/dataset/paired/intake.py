@@ -17,11 +17,10 @@ from common.errors import SmokepairError, explain
 from common.parallel import in_order
 from common.progress import Progress, silent
 from common.words import count, listed
-from curate.curator import curate_take
 from curate.dataset.paired.audit import audit
 from curate.dataset.paired.files import FilePair, PairedSet
 from curate.dataset.views import connected, match_views
-from curate.importer import AlreadyImportedError, Incoming, Piece, import_take
+from curate.importer import Incoming, Piece, import_take
 from curate.index.project import Project, clean_name
 from video.probe import Probe
 from video.stereo import Layout
@@ -59,22 +58,28 @@ def import_pairs(
             left_out.append(pair.name + " is {}×{} but its clean picture is {}×{}.".format(*sizes))
     if not pairs:
         raise SmokepairError(f"{found.root} holds no pair. {listed(left_out, 3)}")
-    used, title = set(project.scenes()), clean_name(found.root.resolve().name[:180] or "pairs")
+    title = clean_name((scene or found.root.resolve().name or "pairs")[:180])
+    used = project.scenes()
     names = (name for number in counting(1) if (name := f"{title} {number:02}") not in used)
-    takes, held = [], 0
-    for view in _by_view(pairs, seen):
-        twins, name = _twins(view, seen), next(names)
+    held = {
+        (entry["sha256"], take.settings["split"]): entry["file"]
+        for take in project.takes()
+        if take.paired and not again
+        for entry in take.settings["pairs"]
+    }
+    fresh = [pair for pair in pairs if (seen[pair.smoky].sha256, pair.split) not in held]
+    earlier = {sha256: file for (sha256, _), file in held.items()}
+    for view in _by_view(fresh, seen):
+        twins = {one.name: earlier.get(seen[one.smoky].sha256, "") for one in view}
+        twins, name = twins | _twins(view, seen), next(names)
         for split in dict.fromkeys(pair.split for pair in view):
             mine = [pair for pair in view if pair.split == split]
             incoming = _incoming(found, f"{name} {split or ''}", mine, seen, twins)
-            try:
-                take = import_take(project, incoming, scene or name, again, progress)
-            except AlreadyImportedError as error:
-                take, held = error.take, held + len(mine)
-            takes.append(curate_take(project, take.id, progress))
-    head, *lines = audit(project, takes).describe(most=20)
-    lines += [f"The project already held {count(held, 'pair')} of these."] * bool(held)
-    return [f"{title}: {head}", *lines, *(f"Left out: {why}" for why in left_out)]
+            import_take(project, incoming, name, True, progress)
+    head, *lines = audit(project, progress).describe(most=20)
+    if known := len(pairs) - len(fresh):
+        lines.append(f"The project already held {count(known, 'pair')} of these.")
+    return [f"The paired sets hold {head}", *lines, *(f"Left out: {why}" for why in left_out)]
 
 
 def _read(found: PairedSet, progress: Progress) -> tuple[dict[Path, _Seen], list[str]]:
@@ -133,13 +138,17 @@ def _incoming(
     files: list[Path] = []
     entries: list[dict[str, Any]] = []
     clean_at: dict[str, int] = {}
+
+    def add(path: Path, clean: int, twin: str = "") -> None:
+        files.append(path)
+        entries.append(
+            {"file": found.name(path), "clean": clean, "twin": twin, "sha256": seen[path].sha256}
+        )
+
     for pair in pairs:
-        at = clean_at.setdefault(seen[pair.clean].sha256, len(files))
-        if at == len(files):
-            files.append(pair.clean)
-            entries.append({"file": found.name(pair.clean), "clean": at, "twin": ""})
-        files.append(pair.smoky)
-        entries.append({"file": pair.name, "clean": at, "twin": twins.get(pair.name, "")})
+        if (at := clean_at.setdefault(seen[pair.clean].sha256, len(files))) == len(files):
+            add(pair.clean, at)
+        add(pair.smoky, at, twins[pair.name])
     ordinals = np.arange(len(files))
     piece = Piece(found.root, Probe(FrameTable.of(ordinals, 2.0 * ordinals, True)), files)
     settings = {"pairs": entries, "split": pairs[0].split}
