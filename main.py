@@ -1,8 +1,14 @@
 """The entry point: the window with no arguments, otherwise a command."""
 
+import atexit
+import gc
+
 
 def main() -> None:
     """Run Smokepair."""
+    # Imports make objects that never die, and looking them over takes a fifth of a short command.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     from cli.app import run
 
     run()

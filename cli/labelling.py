@@ -117,7 +117,7 @@ def disparity(
     if not (valid := np.isfinite(found)).any():
         raise SmokepairError(f"{left} and {right} match nowhere.")
     shown = out.suffix.lower() == ".png"
-    out.write_bytes(encode(coloured(found, valid)) if shown else encode(found, ".tiff"))
+    out.write_bytes(encode(coloured(found, valid) if shown else found))
     low, high = np.quantile(found[valid], [0.01, 0.99])
     print(f"{valid.mean():.0%} of pixels matched, at disparities from {low:.1f} to {high:.1f} px.")
 

@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
@@ -11,7 +11,9 @@ WORKERS = min(8, os.cpu_count() or 1)
 Result = TypeVar("Result")
 
 
-def in_order(jobs: Iterable[Callable[[], Result]], workers: int = WORKERS) -> Iterator[Result]:
+def in_order(
+    jobs: Iterable[Callable[[], Result]], workers: int = WORKERS
+) -> Generator[Result, None, None]:
     """Run jobs on threads. Few are taken ahead of their turn, as each may hold whole pictures."""
     pending: deque[Future[Result]] = deque()
     with ThreadPoolExecutor(workers) as pool:

@@ -88,7 +88,12 @@ def _measure_pairs(
         replace(frame, source_file=entry["file"], twin=entry["twin"])
         for frame, entry in zip(frames, listed, strict=True)
     ]
-    return Measured(named, source.thumbnails, {"findings": []}, settings.interval_s)
+    return Measured(
+        named,
+        source.thumbnails,
+        {"findings": [], "print_chance": round(figures.print_chance, 2)},
+        settings.interval_s,
+    )
 
 
 def recount(project: Project, take: Take) -> None:

@@ -1,8 +1,10 @@
 """A take's clips, read as one run of frames with one eye or two."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -10,10 +12,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from common.arrays import Picture
+from common.parallel import WORKERS, in_order
 from video.reader import VideoReader
 from video.stereo import Layout, split_eyes
 from video.stills import FolderReader
-from video.table import FrameTable, keyframe_before
+from video.table import FrameTable, decoding_runs, keyframe_before
+
+_LONGEST_SHARED_RUN = 3  # In frames wanted, which all wait in memory.
+_MOST_READERS = 4
 
 
 @dataclass(frozen=True)
@@ -51,10 +57,35 @@ class _View:
             if not len(inside):
                 continue
             wanted, repeats = np.unique(inside, return_counts=True)
-            kind = FolderReader if clip.path.is_dir() else VideoReader
-            with closing(kind(clip.path, clip.table)) as reader:
-                for found, count in zip(reader.read(wanted.tolist(), width), repeats, strict=True):
-                    yield from [found] * count
+            for found, count in zip(_read_clip(clip, wanted.tolist(), width), repeats, strict=True):
+                yield from [found] * count
+
+
+def _read_clip(clip: Clip, ordinals: list[int], width: int) -> Iterator[tuple[Picture, bool]]:
+    """Read frames. A decoder works on a lone frame with one core, so several then take turns."""
+    kind = FolderReader if clip.path.is_dir() else VideoReader
+    runs = [[at] for at in ordinals]
+    if kind is VideoReader:
+        runs = decoding_runs(keyframe_before(clip.table.rows["key"]), ordinals)
+    with ExitStack() as opened:
+        idle = [opened.enter_context(closing(kind(clip.path, clip.table)))]
+        if len(runs) < 2 or max(map(len, runs)) > _LONGEST_SHARED_RUN or not clip.table.seekable:
+            yield from idle[0].read(ordinals, width)
+            return
+        workers = min(len(runs), WORKERS, _MOST_READERS)
+        idle += [
+            opened.enter_context(closing(kind(clip.path, clip.table))) for _ in range(1, workers)
+        ]
+
+        def read(run: list[int]) -> list[tuple[Picture, bool]]:
+            reader = idle.pop()
+            try:
+                return list(reader.read(run, width))
+            finally:
+                idle.append(reader)
+
+        results = in_order((partial(read, run) for run in runs), workers)
+        yield from chain.from_iterable(opened.enter_context(closing(results)))
 
 
 class Footage:

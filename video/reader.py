@@ -5,12 +5,11 @@ from itertools import chain
 from pathlib import Path
 
 import av
-import numpy as np
 from av.video.reformatter import VideoReformatter
 
 from common.arrays import Picture
 from video.container import Decoder, VideoError, decode_all, open_video, packets, to_picture
-from video.table import FrameTable, keyframe_before
+from video.table import FrameTable, decoding_runs, keyframe_before
 
 # Seeking in MPEG-TS lands late, so a miss is tried again from further back.
 _SEEK_MARGINS_S = (0, 1, 5, 30)
@@ -65,10 +64,8 @@ class VideoReader:
                 yield self._position - 1, frame, damaged
 
     def _by_seeking(self, ordinals: Sequence[int]) -> Iterator[_Decoded]:
-        wanted = np.array(ordinals)
-        jumps = np.flatnonzero(self._starts[wanted[1:]] > wanted[:-1] + 1) + 1
-        for run in np.split(wanted, jumps):
-            yield from self._decode_run(run.tolist())
+        for run in decoding_runs(self._starts, ordinals):
+            yield from self._decode_run(run)
 
     def _decode_run(self, run: list[int]) -> Iterator[_Decoded]:
         ordinal_of = {int(self._pts[ordinal]): ordinal for ordinal in run}

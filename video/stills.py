@@ -10,6 +10,7 @@ from PIL import ExifTags, Image
 
 from common.arrays import Field, Picture, Size, size_of
 from video.container import VideoError, check_size
+from video.png import encode_png
 from video.table import FrameTable
 
 PICTURE_SUFFIXES = {".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff", ".webp", ".ppm", ".pgm"}
@@ -80,10 +81,12 @@ def read_map(path: Path) -> Field:
     return found
 
 
-def encode(values: Field, suffix: str = ".png") -> bytes:
-    """Return a picture or a map as the bytes of a lossless file."""
+def encode(values: Field) -> bytes:
+    """Return bytes as a PNG file, and floating-point values as a TIFF file."""
+    if values.dtype == np.uint8:
+        return encode_png(values)
     deflate = [cv2.IMWRITE_TIFF_COMPRESSION, 8, cv2.IMWRITE_TIFF_PREDICTOR, 1]
-    return cv2.imencode(suffix, values, deflate if suffix == ".tiff" else [])[1].tobytes()
+    return cv2.imencode(".tiff", values, deflate)[1].tobytes()
 
 
 def decode(stored: bytes) -> Field:

@@ -1,6 +1,7 @@
 """A clip's frame table: row N describes the Nth picture in display order."""
 
 import zlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -45,6 +46,13 @@ class FrameTable:
         """The time from the first picture to the end of the last."""
         times = self.rows["time_s"]
         return float(times[-1] + (np.median(np.diff(times)) if len(times) > 1 else 0))
+
+
+def decoding_runs(starts: NDArray[Any], ordinals: Sequence[int]) -> list[list[int]]:
+    """Split rising ordinals wherever a seek saves decoding. `starts` is from `keyframe_before`."""
+    wanted = np.array(ordinals)
+    jumps = np.flatnonzero(starts[wanted[1:]] > wanted[:-1] + 1) + 1
+    return [run.tolist() for run in np.split(wanted, jumps)]
 
 
 def keyframe_before(key: NDArray[Any]) -> NDArray[Any]:

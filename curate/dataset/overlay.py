@@ -12,12 +12,14 @@ from smoke.meter.meter import engine
 
 _STROKE_LEVELS = 10  # Compression leaves about 6.
 _MARGIN = 0.25  # Recorders print within this share of an edge.
-_LIKELY_TEXT, _SURELY_TEXT = 0.2, 0.4
+_LIKELY_TEXT, SURELY_TEXT = 0.2, 0.4
 _TALLEST = 0.22
 
 
 def find_clocks(clean: Picture, smoky: Sequence[Picture]) -> Mask:
     """Return boxes around the lines of text that change between a reference and its frames."""
+    if not smoky:
+        return np.zeros(clean.shape[:2], bool)
     reference, looks = look_at(clean), [look_at(picture) for picture in smoky]
     width, height = size = size_of(reference.detail)
     changed = _unexplained(reference.detail, [look.detail for look in looks]) > _STROKE_LEVELS
@@ -27,7 +29,7 @@ def find_clocks(clean: Picture, smoky: Sequence[Picture]) -> Mask:
     reach = max(2, height // 36)
     border = _grown(_grown(black_border(reference.detail), reach, reach) == 0, reach, reach) == 0
     changed &= (_grown(border, reach, reach) & _grown(~border, reach, reach)) == 0
-    if changed.sum() < 4:  # Most takes end here, and never load the meter.
+    if changed.sum() < 4:  # The meter is slow to load.
         return np.zeros(clean.shape[:2], bool)
     maps = engine().pair_maps([look.small for look in looks], [reference.small] * len(looks))
     text = cv2.resize(maps[:, 2].max(0), size)
@@ -38,7 +40,7 @@ def find_clocks(clean: Picture, smoky: Sequence[Picture]) -> Mask:
     boxes = np.zeros(size[::-1], np.uint8)
     for left, top, wide, tall, _ in cv2.connectedComponentsWithStats(lines)[2][1:].tolist():
         box = slice(top, top + tall), slice(left, left + wide)
-        sure = (text[box] > _SURELY_TEXT).any(0).sum() > tall and tall <= _TALLEST * height
+        sure = (text[box] > SURELY_TEXT).any(0).sum() > tall and tall <= _TALLEST * height
         boxes[box] |= bool(sure and (changed & printed)[box].sum() >= 4)
     whole = cv2.resize(_grown(boxes, 1, reach), size_of(clean), interpolation=cv2.INTER_NEAREST)
     return np.asarray(whole > 0)

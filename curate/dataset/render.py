@@ -15,7 +15,7 @@ from common.errors import SmokepairError
 from curate.dataset.framing import Framing
 from curate.dataset.labels.calibration import Calibration, Rectifier
 from curate.dataset.options import Options, thickness_of
-from curate.dataset.overlay import find_clocks
+from curate.dataset.overlay import SURELY_TEXT, find_clocks
 from curate.dataset.pairs import Batch, density_of
 from curate.dataset.realign import Realigner
 from curate.dataset.views import black_border
@@ -169,6 +169,8 @@ class Renderer:
 
     def _telling(self) -> set[int]:
         """Return the frames that show a clock best: the first, the last and the thickest."""
+        if self._source.take.survey.get("print_chance", 1.0) < SURELY_TEXT:
+            return set()
         rows = [row for row in self._batch.rows if not row.failed_check] or self._batch.rows
         thickest = max(rows, key=density_of)
         return {rows[0].ordinal, rows[-1].ordinal, thickest.ordinal, rows[len(rows) // 3].ordinal}

@@ -34,7 +34,7 @@ class Blob:
     def of(cls, values: Field) -> Self:
         """Encode bytes as PNG, and floating-point values as TIFF."""
         suffix = ".tiff" if values.dtype.kind == "f" else ".png"
-        data = encode(values, suffix)
+        data = encode(values)
         return cls(data, suffix, hashlib.sha256(data).hexdigest())
 
 

@@ -35,6 +35,8 @@ class Figures:
         self._meters = lru_cache(3)(self._make_meters)
         self._known: dict[tuple[int, FrameId], Measurement] = {}
         self._plain: dict[int, Measurement] = {}
+        self.print_chance = 0.0
+        """The most that any frame has suggested a black border or burnt-in text."""
 
     def bare(self, at: int) -> Measurement:
         """Return what is known of a frame with no reference."""
@@ -65,6 +67,8 @@ class Figures:
                 if fitting
             ]
             readings = dict(zip(fitting, zip(*by_eye, strict=True), strict=True))
+            chances = (one.print_chance for eye in by_eye for one in eye)
+            self.print_chance = max([self.print_chance, *chances])
             for at in sights:
                 frame = replace(self.bare(at), reference=reference)
                 measurable = at in readings and not frame.fault

@@ -4,7 +4,6 @@ import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-import cv2
 import numpy as np
 
 from common.arrays import Field
@@ -127,7 +126,11 @@ def _redundancy(frame: Measurement, last: Measurement, settings: Settings) -> Ve
     if frame.reference != last.reference or bits > settings.hash_bits:
         return None
     change = map_change(last, frame)
-    overall, local = float(np.abs(change).mean()), np.abs(cv2.blur(change, (3, 3))).max()
+    rows = (padded := np.pad(change, 1, "reflect"))[:-2] + padded[1:-1] + padded[2:]
+    overall, local = (
+        np.abs(change).mean(),
+        np.abs(rows[:, :-2] + rows[:, 1:-1] + rows[:, 2:]).max() / 9,
+    )
     # Thin smoke and thick smoke both leave the map less room to vary.
     density = frame.density or 0
     limit = settings.map_difference * max(0.5, 2 * math.sqrt(density * (1 - density)))

@@ -60,12 +60,14 @@ class Survey:
 
     def state(self) -> dict[str, Any]:
         """Return what `resume` needs beside the measurements, in a form that JSON holds."""
-        return {"steps": self.lighting.steps, "level": self._level}
+        chance = round(self._figures.print_chance, 2)
+        return {"steps": self.lighting.steps, "level": self._level, "print_chance": chance}
 
     def resume(self, measurements: Sequence[Measurement], state: dict[str, Any]) -> None:
         """Go on from an earlier `run`, to `add` frames."""
         self.lighting = Lighting(self._source, state["steps"])
         self._level = tuple(state["level"])
+        self._figures.print_chance = state.get("print_chance", 1.0)
         self._frames = {frame.ordinal: frame for frame in measurements}
         self._anchors = {
             frame.ordinal: frame.reference

@@ -4,6 +4,7 @@ import math
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import product
 from typing import TYPE_CHECKING
 
@@ -12,6 +13,7 @@ import numpy as np
 
 from common.arrays import Field, Mask, Picture
 from common.errors import SmokepairError
+from common.parallel import in_order
 from smoke.meter.alignment import Aligner, Movement, undo
 from smoke.meter.close_up import ZOOMS, Spot, cut_patch, shows_change
 from smoke.meter.colour import off_colour
@@ -54,6 +56,8 @@ class Reading:
     """What differs for a reason other than smoke."""
     usable: Mask
     """What is not a black border, burnt-in text or an ignored region."""
+    print_chance: float
+    """How likely it is that the picture has a black border or burnt-in text at all."""
     density: float
     peak: float
     """The density of the densest region that covers 1% of the picture."""
@@ -125,9 +129,8 @@ class Meter:
         maps = engine().pair_maps(
             [frame.small for frame in frames], [self.reference.small] * len(frames)
         )
-        return [
-            self._reading(frame, one, close_up) for frame, one in zip(frames, maps, strict=True)
-        ]
+        jobs = [partial(self._reading, *one, close_up) for one in zip(frames, maps, strict=True)]
+        return list(in_order(jobs)) if len(jobs) > 1 else [jobs[0]()]
 
     def _reading(self, frame: Look, maps: Field, close_up: bool) -> Reading:
         usable = self._watched & (maps[2] < 0.5)
@@ -185,6 +188,7 @@ class Meter:
             transmission=np.where(usable, through, through[counted].mean()),
             changed=changed,
             usable=usable,
+            print_chance=float(maps[2].max()),
             density=float(1 - through[usable].mean()),
             peak=float(hidden.max()),
             contrast=contrast,

@@ -104,7 +104,7 @@ def _label(project: Project, reference: FrameId, matcher: str) -> str:
         raise SmokepairError(f"The two eyes of {name} match nowhere.")
     facts = {"made_by": matcher, "rectified": True}
     made = [
-        Label(reference, eye, LabelKind.DEPTH, "", facts, encode(depth, ".tiff"))
+        Label(reference, eye, LabelKind.DEPTH, "", facts, encode(depth))
         for eye, depth in enumerate(depths)
     ]
     made.append(Label(reference, 0, LabelKind.CALIBRATION, "", values))

@@ -102,7 +102,7 @@ class Labeller:
                 "That reference is not rectified yet; `smokepair depth` does that."
             )
         facts = {"made_by": IMPORTED, "rectified": rectified}
-        self._store(LabelKind.DEPTH, "", facts, encode(depth, ".tiff"))
+        self._store(LabelKind.DEPTH, "", facts, encode(depth))
         return depth
 
     def _read(self, path: Path) -> Field:
