@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import os
 
 
 def main() -> None:
@@ -9,6 +10,8 @@ def main() -> None:
     # Imports make objects that never die, and looking them over takes a fifth of a short command.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
+    # Our matrices are tiny, and NumPy's threads would only spin beside our own.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from cli.app import run
 
     run()
