@@ -12,14 +12,14 @@ Result = TypeVar("Result")
 
 
 def in_order(
-    jobs: Iterable[Callable[[], Result]], workers: int = WORKERS
+    jobs: Iterable[Callable[[], Result]], workers: int = WORKERS, ahead: int = 0
 ) -> Generator[Result, None, None]:
     """Run jobs on threads. Few are taken ahead of their turn, as each may hold whole pictures."""
     pending: deque[Future[Result]] = deque()
     with ThreadPoolExecutor(workers) as pool:
         for job in jobs:
             pending.append(pool.submit(job))
-            if len(pending) > 2 * workers:
+            if len(pending) > (ahead or 2 * workers):
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()

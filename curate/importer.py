@@ -5,6 +5,7 @@ import os
 import shutil
 import uuid
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -194,10 +195,11 @@ def _copy(files: list[Path], targets: list[Path], progress: Progress) -> str:
     """Copy files, and return the SHA-256 of their contents laid end to end."""
     digest, done, total = hashlib.sha256(), 0, sum(file.stat().st_size for file in files)
     for file, target in zip(files, targets, strict=True):
-        with file.open("rb") as source, target.open("wb") as copy:
+        with file.open("rb") as source, target.open("wb") as copy, ThreadPoolExecutor(1) as hasher:
             while chunk := source.read(_CHUNK_BYTES):
-                digest.update(chunk)
+                hashing = hasher.submit(digest.update, chunk)
                 done += copy.write(chunk)
+                hashing.result()
                 progress("Copying", done, total)
             copy.flush()
             os.fsync(copy.fileno())  # The card may be wiped as soon as the import says it is done.

@@ -21,7 +21,7 @@ class VideoError(SmokepairError):
     """A file cannot be read as video."""
 
 
-def open_video(path: Path) -> tuple[InputContainer, av.VideoStream]:
+def open_video(path: Path, threads: int = 0) -> tuple[InputContainer, av.VideoStream]:
     """Open a file and its main video stream. The caller closes the container."""
     if not (size := path.stat().st_size):
         raise VideoError(f"{path} is empty.")
@@ -46,7 +46,7 @@ def open_video(path: Path) -> tuple[InputContainer, av.VideoStream]:
         container.close()
         raise VideoError(f"{path} holds no video.")
     stream = max(streams, key=lambda one: one.width * one.height)
-    stream.thread_type = "AUTO"
+    stream.thread_type, stream.codec_context.thread_count = "AUTO", threads
     return container, stream
 
 

@@ -18,7 +18,7 @@ from video.stereo import Layout, split_eyes
 from video.stills import FolderReader
 from video.table import FrameTable, decoding_runs, keyframe_before
 
-_LONGEST_SHARED_RUN = 3  # In frames wanted, which all wait in memory.
+_LONGEST_SHARED_RUN = 8  # In frames wanted, which all wait in memory.
 _MOST_READERS = 4
 
 
@@ -62,20 +62,22 @@ class _View:
 
 
 def _read_clip(clip: Clip, ordinals: list[int], width: int) -> Iterator[tuple[Picture, bool]]:
-    """Read frames. A decoder works on a lone frame with one core, so several then take turns."""
+    """Read frames. Decoders side by side use the cores better than one decoder's own threads."""
     kind = FolderReader if clip.path.is_dir() else VideoReader
     runs = [[at] for at in ordinals]
     if kind is VideoReader:
         runs = decoding_runs(keyframe_before(clip.table.rows["key"]), ordinals)
+    shared = clip.table.seekable and max(map(len, runs)) <= _LONGEST_SHARED_RUN
+    workers = min(len(runs), WORKERS, _MOST_READERS) if shared else 1
     with ExitStack() as opened:
-        idle = [opened.enter_context(closing(kind(clip.path, clip.table)))]
-        if len(runs) < 2 or max(map(len, runs)) > _LONGEST_SHARED_RUN or not clip.table.seekable:
+        threads = 0 if workers == 1 else WORKERS // workers
+        idle = [
+            opened.enter_context(closing(kind(clip.path, clip.table, threads)))
+            for _ in range(workers)
+        ]
+        if workers == 1:
             yield from idle[0].read(ordinals, width)
             return
-        workers = min(len(runs), WORKERS, _MOST_READERS)
-        idle += [
-            opened.enter_context(closing(kind(clip.path, clip.table))) for _ in range(1, workers)
-        ]
 
         def read(run: list[int]) -> list[tuple[Picture, bool]]:
             reader = idle.pop()
@@ -84,7 +86,7 @@ def _read_clip(clip: Clip, ordinals: list[int], width: int) -> Iterator[tuple[Pi
             finally:
                 idle.append(reader)
 
-        results = in_order((partial(read, run) for run in runs), workers)
+        results = in_order((partial(read, run) for run in runs), workers, ahead=workers)
         yield from chain.from_iterable(opened.enter_context(closing(results)))
 
 

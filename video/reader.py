@@ -24,12 +24,14 @@ class FrameMissingError(VideoError):
 class VideoReader:
     """Fetches pictures by ordinal, checking each one's timestamp. For one thread at a time."""
 
-    def __init__(self, path: Path, table: FrameTable) -> None:
+    def __init__(self, path: Path, table: FrameTable, threads: int = 0) -> None:
+        """Decode with this many threads, or with 0 as many as there are cores."""
+        self._threads = threads
         self._path, self._pts = path, table.rows["pts"]
         self._seekable = table.seekable
         self._starts = keyframe_before(table.rows["key"])
         self._converter = VideoReformatter()
-        self._container, self._stream = open_video(path)
+        self._container, self._stream = open_video(path, threads)
         self._in_order = decode_all(self._container, self._stream)
         self._position = 0
 
@@ -51,7 +53,7 @@ class VideoReader:
 
     def _rewind(self) -> None:
         self._container.close()
-        self._container, self._stream = open_video(self._path)
+        self._container, self._stream = open_video(self._path, self._threads)
         self._in_order, self._position = decode_all(self._container, self._stream), 0
 
     def _by_counting(self, ordinals: Sequence[int]) -> Iterator[_Decoded]:

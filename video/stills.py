@@ -115,7 +115,7 @@ def probe_folder(folder: Path, fps: float) -> FrameTable:
 class FolderReader:
     """Fetches a folder's pictures by ordinal."""
 
-    def __init__(self, folder: Path, table: FrameTable) -> None:
+    def __init__(self, folder: Path, table: FrameTable, threads: int = 0) -> None:
         self._files = list_files(folder, PICTURE_SUFFIXES)
         if len(self._files) != len(table):
             raise VideoError(f"{folder} holds {len(self._files)} pictures, not {len(table)}.")
