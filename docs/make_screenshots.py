@@ -7,15 +7,15 @@ import time
 from pathlib import Path
 
 from PySide6.QtGui import QColor, QPalette
-from PySide6.QtWidgets import QApplication, QListWidget
+from PySide6.QtWidgets import QApplication
 
 from acquire.demo import capture_demo
 from acquire.operator import Controls
 from curate.dataset.labels.masks import Labeller
 from curate.dataset.plans import use_preset
-from curate.dataset.splits import assign_splits
 from curate.index.frames import references_in_use
 from curate.index.project import Project
+from gui.pages.labels import LabelsTab
 from gui.window import Window
 
 
@@ -64,9 +64,8 @@ def _walk(app: QApplication, project: Path, options: argparse.Namespace) -> None
         stored.describe_scene(
             name, {"space": "small", "items": "sparse", "light": light, "angle": "eye"}
         )
-    reference = references_in_use(stored, [2])[0]
-    Labeller(stored, reference).click("instrument", [(320, 180, True)])
-    assign_splits(stored)
+    reference = references_in_use(stored, [1])[0]
+    Labeller(stored, reference).click("crate", [(440, 290, True)])
     desk.open(project)
     wait()
     window.turn_to(window.rig)
@@ -102,15 +101,11 @@ def _walk(app: QApplication, project: Path, options: argparse.Namespace) -> None
     window.review.thresholds.close()
     window.turn_to(window.dataset)
     shoot("dataset")
-    for at, name in enumerate(("plan", "splits", "labels"), 1):
-        window.dataset.tabs.setCurrentIndex(at)
-        wait()
-        for references in window.dataset.findChildren(QListWidget):
-            references.setCurrentRow(1)
-        shoot(name)
-    window.dataset.export.show()
-    shoot("export", window.dataset.export)
-    window.dataset.export.close()
+    window.dataset.tabs.setCurrentIndex(1)
+    shoot("plan")
+    window.dataset.tabs.setCurrentIndex(3)
+    window.dataset.findChild(LabelsTab).name.setCurrentText("crate")
+    shoot("labels")
     window.close()
     wait(lambda: not window.isVisible())
 

@@ -55,10 +55,10 @@ class ExportDialog(QDialog):
             "clock": choice(CLOCK_CHOICES),
         }
         examples = {
-            "size": "640x512",
-            "crop": "left,top,width,height",
-            "density": "0.2-0.6",
-            "thickness": "thin,medium,thick",
+            "size": "As recorded, or such as 640x512",
+            "crop": "None, or left,top,width,height",
+            "density": "All, or such as 0.2-0.6",
+            "thickness": "All, or such as thin,medium",
         }
         self.typed = {name: QLineEdit(placeholderText=text) for name, text in examples.items()}
         self.max_test = QSpinBox(maximum=10**6, suffix=" pairs")
