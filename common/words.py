@@ -16,5 +16,5 @@ def listed(names: Iterable[object], most: int = 5) -> str:
 
 
 def folded(text: str) -> str:
-    """Return text as it is compared when case and spaces do not count: 2700 K is 2700k."""
-    return "".join(unicodedata.normalize("NFKC", text).casefold().split())
+    """Return text without its case, its spaces or a last full stop: 2700 K is 2700k."""
+    return "".join(unicodedata.normalize("NFKC", text).casefold().split()).removesuffix(".")

@@ -73,7 +73,7 @@ def test_scenes_found_to_share_a_view_move_to_test_and_the_user_is_told(run, pro
 
 def test_the_surgery_preset_keeps_an_organ_on_one_side(run, project):
     use_preset(project, "surgery")
-    organs = ["liver", "kidney", "Liver", "heart"]
+    organs = ["liver", "kidney", "Liver.", "heart"]
     takes = [add_take(project, f"S{view}", small_pictures(view)) for view in range(4)]
     assert run("split", project.root).refused("organ", "S0, S1")
     for view, organ in enumerate(organs):
@@ -178,6 +178,7 @@ def test_a_plan_as_it_is_really_saved_reads_the_same(project, tmp_path, text):
         (b'scene,light\n"Hall,natural\nLab,dim\n', "quote"),
         (b"scene,light\nHall,natural\nHall,dim\n", "twice"),
         (b"scene,light\n7,dim\n", "007"),
+        (b"scene,pairs\nHall,4\nTotal,4\n", "Total"),
         (b"scene\n" + b"x\n" * 600_000, "1 MB"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

@@ -52,6 +52,8 @@ def load_plan(project: Project, path: Path) -> str:
     for name, levels in named.items():
         if name not in known and (twin := lookalikes.get(_as_a_spreadsheet_keeps(name))):
             raise SmokepairError(f"{path} names “{name}”, but the project spells it “{twin}”.")
+        if name not in known and folded(name) in ("total", "totals", "sum"):
+            raise SmokepairError(f"{path} has a row “{name}”; delete it, as each row is a scene.")
         others = {
             key: one for key, one in known.get(name, {}).items() if folded(key) not in columns
         }
@@ -62,9 +64,11 @@ def load_plan(project: Project, path: Path) -> str:
     project.describe_scenes(described)
     project.store_setting("factors", factors)
     unread = [one for one in map(folded, _rows(path)[0][1]) if one in REPORT_COLUMNS]
-    return f"Read {count(len(named), 'scene')} from {path.name}" + (
-        f", ignoring its columns {listed(unread)}." if unread else "."
+    said = (
+        f"Read {count(len(named), 'scene')} from {path.name}, with "
+        f"{listed(factors, 30) or 'no factor'}."
     )
+    return said + f" Its columns {listed(unread)} are not read." * bool(unread)
 
 
 def _as_a_spreadsheet_keeps(name: str) -> str:
