@@ -12,14 +12,15 @@ from common.progress import Progress, silent
 from common.words import count, listed
 from curate.dataset.about import load_about
 from curate.dataset.card import Story, publish
+from curate.dataset.columns import Columns
 from curate.dataset.destination import check_destination, staged
 from curate.dataset.options import Options
 from curate.dataset.pairs import Selection, select_pairs
-from curate.dataset.render import Columns, Renderer, TakeSource
+from curate.dataset.render import Renderer, TakeSource
 from curate.dataset.splits import SPLITS, load_rule
 from curate.dataset.writer import Sample, Writer
 from curate.index.frames import references_in_use
-from curate.index.labels import Label, LabelKind, load_labels
+from curate.index.labels import Label, load_labels
 from curate.index.project import Project
 from curate.index.records import FrameId
 
@@ -53,7 +54,8 @@ def export(
     references = {batch.reference for batch in selection.batches}
     stored = load_labels(project)
     labels = [label for label in stored if label.frame in references]
-    columns = _columns(selection, labels, options)
+    stereo = any(batch.take.layout != "mono" for batch in selection.batches)
+    columns = Columns.of(labels, stereo, options.transmission)
     clocked: dict[str, None] = {}
     pairs, scenes = Counter[str](), set[str]()
 
@@ -103,18 +105,6 @@ def _stranded(project: Project, labels: list[Label], exported: set[FrameId]) -> 
         for one in frames
         if one not in in_use
     ]
-
-
-def _columns(selection: Selection, labels: list[Label], options: Options) -> Columns:
-    kinds = {label.kind for label in labels}
-    names = dict.fromkeys(label.name for label in labels if label.kind == LabelKind.MASK)
-    return Columns(
-        stereo=any(batch.take.layout != "mono" for batch in selection.batches),
-        calibrated=LabelKind.CALIBRATION in kinds,
-        depth=LabelKind.DEPTH in kinds,
-        masks={name: f"mask{number}" for number, name in enumerate(names, 1)},
-        transmission=options.transmission,
-    )
 
 
 def _story(

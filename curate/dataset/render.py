@@ -1,9 +1,7 @@
 """Turning a reference and its kept frames into samples."""
 
-import json
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from heapq import merge
 from typing import Any
 
@@ -12,6 +10,7 @@ import numpy as np
 
 from common.arrays import Mask, Picture, size_of
 from common.errors import SmokepairError
+from curate.dataset.columns import Columns
 from curate.dataset.framing import Framing
 from curate.dataset.labels.calibration import Calibration, Rectifier
 from curate.dataset.options import Options, thickness_of
@@ -22,7 +21,7 @@ from curate.dataset.views import black_border
 from curate.dataset.writer import Blob, Clean, Sample
 from curate.index.decisions import load_decisions
 from curate.index.frames import load_measurements
-from curate.index.labels import Label, LabelKind, load_labels
+from curate.index.labels import LabelKind, load_labels
 from curate.index.project import Project
 from curate.index.records import FrameRow
 from curate.pictures import TakePictures
@@ -33,25 +32,6 @@ from smoke.meter.look import look_at
 from smoke.meter.meter import Meter, Region
 from video.footage import Frame
 from video.stereo import EYES
-from video.stills import decode
-
-
-@dataclass(frozen=True)
-class Columns:
-    """What the rows of one export hold, beside what all exports' do."""
-
-    stereo: bool
-    calibrated: bool
-    depth: bool
-    masks: dict[str, str]
-    """The role, such as `mask1`, of each mask's name."""
-    transmission: bool
-
-    @property
-    def roles(self) -> list[str]:
-        """The roles of the files beside the two pictures."""
-        maps = ["transmission"] * self.transmission + ["depth", "valid"] * self.depth
-        return [*maps, *self.masks.values()]
 
 
 class TakeSource:
@@ -127,7 +107,7 @@ class Renderer:
             for eye, picture in pictures.items()
             if options.transmission
         }
-        self._shared = {eye: self._for_all_pairs(eye, labels) for eye in self._eyes}
+        self._shared = {eye: columns.shared(self._framing, eye, labels) for eye in self._eyes}
 
     def frames(self) -> Iterator[tuple[FrameRow, Frame]]:
         """Yield the batch's frames in order."""
@@ -195,41 +175,6 @@ class Renderer:
             "failed_check": row.failed_check or "",
             "realigned_px": round(self._shift_px(row), 2),
         }
-
-    def _for_all_pairs(
-        self, eye: int, labels: list[Label]
-    ) -> tuple[dict[str, Blob], dict[str, Any]]:
-        """Return the label files, and the columns, that all of one eye's samples share."""
-        framing, files = self._framing, dict[str, Blob]()
-        facts: dict[str, Any] = dict(
-            zip(("crop_left", "crop_top", "crop_width", "crop_height"), framing.window, strict=True)
-        )
-        facts["masked_share"] = framing.hidden_share(eye)
-        facts |= framing.intrinsics() if self._columns.calibrated else {}
-        facts |= {"depth_by": ""} if self._columns.depth else {}
-        for role in self._columns.masks.values():
-            facts |= {f"{role}_by": "", f"{role}_clicks": "[]"}
-        for label in (one for one in labels if one.eye == eye):
-            if label.kind == LabelKind.DEPTH:
-                depth = framing.depth(eye, decode(label.image), label.facts["rectified"])
-                files |= {"depth": Blob.of(depth), "valid": Blob.of((depth > 0) * np.uint8(255))}
-                facts["depth_by"] = label.facts["made_by"]
-            elif label.kind == LabelKind.MASK:
-                role = self._columns.masks[label.name]
-                files[role] = Blob.of(framing.mask(eye, decode(label.image)))
-                facts[f"{role}_by"] = label.facts["made_by"]
-                facts[f"{role}_clicks"] = json.dumps(
-                    self._clicks(eye, label.facts.get("points", []))
-                )
-        return files, facts
-
-    def _clicks(self, eye: int, clicks: Sequence[Sequence[float]]) -> list[list[float]]:
-        """Return those of a mask's clicks that lie in the exported picture, in its pixels."""
-        if not clicks:
-            return []
-        places = self._framing.points(eye, np.array(clicks, float)[:, :2])
-        inside = ((places > -0.5) & (places < np.array(self._framing.size) - 0.5)).all(1)
-        return np.column_stack([places.round(2), np.array(clicks)[:, 2]])[inside].tolist()  # type: ignore[no-any-return]
 
 
 def _covered(like: Mask, regions: Sequence[Region]) -> Mask:

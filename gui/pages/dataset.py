@@ -8,7 +8,7 @@ from gui.desk import Desk
 from gui.pages.export_dialog import ExportDialog
 from gui.pages.take_list import TakeList
 from gui.widgets.basics import button, column, panel, row
-from gui.work import jobs
+from gui.work import dataset_jobs
 
 _LATER = {"Plan": "plan.PlanTab", "Splits": "splits.SplitsTab", "Labels": "labels.LabelsTab"}
 
@@ -28,7 +28,7 @@ class DatasetPage(QWidget):
         self.tabs.currentChanged.connect(self._build)
         head = row(
             (self.takes.headline, 1),
-            button("Check the files", lambda: desk.run_task(jobs.check_files), big=True),
+            button("Check the files", lambda: desk.run_task(dataset_jobs.check_files), big=True),
             button("Export…", self.export.show, "Ctrl+E", big=True),
         )
         self.setLayout(column(head, (self.tabs, 1)))

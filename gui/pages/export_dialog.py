@@ -21,7 +21,7 @@ from curate.dataset.about import About, load_about
 from curate.dataset.options import CLOCK_CHOICES, EYE_CHOICES, FORMATS, Options
 from gui.desk import Desk
 from gui.widgets.basics import button, choice, column, label, row
-from gui.work import jobs
+from gui.work import dataset_jobs, jobs
 
 _WHAT = "The folder must be new, empty, or an earlier export."
 
@@ -127,7 +127,7 @@ class ExportDialog(QDialog):
         self.outcome.setText("Exporting…")
         out = self._desk.root / Path(self.folder.text().strip()).expanduser()
         self._desk.tasks.submit(
-            jobs.export,
+            dataset_jobs.export,
             self._desk.root,
             out,
             options,

@@ -18,7 +18,7 @@ from gui.desk import Desk
 from gui.pages.tab import Tab
 from gui.widgets.basics import as_image, button, choice, column, label, panel, refill, row
 from gui.widgets.canvas import Canvas
-from gui.work import jobs
+from gui.work import dataset_jobs
 from video.stereo import EYES
 from video.stills import decode
 
@@ -91,7 +91,7 @@ class LabelsTab(Tab[_Listing]):
                 self.board,
                 row(self.corners, self.square),
                 button("Use this checkerboard take", self._use_board),
-                button("Make the missing depth", lambda: desk.run_task(jobs.label_depth)),
+                button("Make the missing depth", lambda: desk.run_task(dataset_jobs.label_depth)),
             )
         )
         side.setFixedWidth(self.fontMetrics().horizontalAdvance("x") * 42)
@@ -168,7 +168,7 @@ class LabelsTab(Tab[_Listing]):
         """Call a method of `Labeller` on what is on the screen."""
         if self._shown:
             self.hint.setText("Working…")
-            self._desk.run_task(jobs.label, *self._shown, action, *arguments)
+            self._desk.run_task(dataset_jobs.label, *self._shown, action, *arguments)
 
     def _drawn(self, path: list[tuple[float, float]], left: bool) -> None:
         if self.tool.currentText() == _CLICK:
@@ -189,10 +189,10 @@ class LabelsTab(Tab[_Listing]):
         self._do("import_depth", paths[0], self.unit.value())
 
     def _calibrate(self, paths: list[Path]) -> None:
-        self._desk.run_task(jobs.calibrate_from_file, paths[0])
+        self._desk.run_task(dataset_jobs.calibrate_from_file, paths[0])
 
     def _use_board(self) -> None:
         if take := self.board.currentText():
             self._desk.run_task(
-                jobs.calibrate_from_take, take, self.corners.text(), self.square.value()
+                dataset_jobs.calibrate_from_take, take, self.corners.text(), self.square.value()
             )

@@ -13,7 +13,7 @@ from curate.selection.settings import band_counts
 from gui.desk import Desk
 from gui.pages.tab import Tab
 from gui.widgets.basics import ask, ask_text, button, choice, column, label, row, tree
-from gui.work import jobs
+from gui.work import dataset_jobs
 
 
 def _densities(scenes: list[SceneCount]) -> str:
@@ -152,7 +152,7 @@ class PlanTab(Tab[tuple[Coverage, Suggestion | None]]):
             self._desk.capture_wanted.emit(self._next.scene, self._next.attributes)
 
     def _load(self, paths: list[Path]) -> None:
-        self._desk.run_task(jobs.load_plan, paths[0])
+        self._desk.run_task(dataset_jobs.load_plan, paths[0])
 
     def _save(self, paths: list[Path]) -> None:
         path = paths[0] if paths[0].suffix else paths[0].with_suffix(".csv")

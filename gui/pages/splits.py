@@ -12,7 +12,7 @@ from curate.index.project import Project
 from gui.desk import Desk
 from gui.pages.tab import Tab
 from gui.widgets.basics import ask, button, choice, column, label, refill, row, tree
-from gui.work import jobs
+from gui.work import dataset_jobs
 
 _WHAT = (
     "Whole scenes go to one split, and so do scenes that show the same view. A scene keeps its "
@@ -70,7 +70,7 @@ class SplitsTab(Tab[tuple[list[SceneCount], Rule]]):
 
     def _assign(self, by_hand: dict[str, str] | None = None, reset: bool = False) -> None:
         rule = self.by.currentText(), self.seed.value(), self.shares.text()
-        self._desk.run_task(jobs.split, *rule, by_hand, reset)
+        self._desk.run_task(dataset_jobs.split, *rule, by_hand, reset)
 
     def _reset(self) -> None:
         question = "Draw every split anew? Results on the old test set will not be comparable."

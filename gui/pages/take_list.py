@@ -17,7 +17,7 @@ from gui.desk import Desk
 from gui.pages.tab import Tab
 from gui.widgets.bands import Bands
 from gui.widgets.basics import ask, ask_text, button, choice, column, label, row, tree
-from gui.work import jobs
+from gui.work import dataset_jobs, jobs
 from video.stereo import Layout
 
 _Tally = Counter[int | None]
@@ -88,7 +88,7 @@ class TakeList(Tab[_Found]):
         self._desk.pick(
             "Now choose the clean pictures' folder",
             "folder",
-            lambda clean: self._desk.run_task(jobs.import_two_folders, smoky[0], clean[0]),
+            lambda clean: self._desk.run_task(dataset_jobs.import_two_folders, smoky[0], clean[0]),
         )
 
     def read(self, project: Project) -> _Found:

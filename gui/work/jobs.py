@@ -10,7 +10,7 @@ from common.errors import SmokepairError, explain
 from common.progress import silent
 from curate.index.frames import list_frames
 from curate.index.project import Project
-from curate.index.records import FrameId, Take
+from curate.index.records import Take
 from curate.selection.settings import band_counts
 from curate.summary import describe
 from gui.work.worker import Job
@@ -18,7 +18,6 @@ from hardware.rig import CameraConfig, Rig
 
 if TYPE_CHECKING:
     from acquire.checkup import Check
-    from curate.dataset.options import Options
 
 Outcome = tuple[list[str], list[str]]
 """Sentences on what was done, and on what went wrong."""
@@ -28,7 +27,8 @@ def _summary(project: Project, take: Take) -> str:
     return " ".join(describe(take, list_frames(project, take.id)))
 
 
-def _sorted_out(results: Iterable[object]) -> Outcome:
+def sorted_out(results: Iterable[object]) -> Outcome:
+    """Return the sentences and the errors among some results."""
     every = list(results)
     said = [one for one in every if isinstance(one, str)]
     return said, [str(one) for one in every if isinstance(one, SmokepairError)]
@@ -42,7 +42,7 @@ def catch_up(job: Job, root: Path) -> Outcome:
     """Finish what a crash left, and apply the settings to every take."""
     from acquire import catch_up as core
 
-    return _sorted_out(core.catch_up(Project(root), job.progress))
+    return sorted_out(core.catch_up(Project(root), job.progress))
 
 
 def demo(job: Job, root: Path) -> Outcome:
@@ -78,92 +78,6 @@ def import_files(job: Job, root: Path, paths: Sequence[Path], eyes: str = "mono"
         except (SmokepairError, OSError) as error:
             problems.append(explain(error))
     return said, problems
-
-
-def import_two_folders(job: Job, root: Path, smoky: Path, clean: Path) -> Outcome:
-    """Import a paired set."""
-    from curate.dataset.paired import files, intake
-
-    return intake.import_pairs(
-        Project(root), files.two_folders(smoky, clean), progress=job.progress
-    ), []
-
-
-def export(job: Job, root: Path, out: Path, options: "Options", about: dict[str, str]) -> list[str]:
-    """Store what the card is to say, and export the project."""
-    from curate.dataset import export as core
-    from curate.dataset.about import change_about
-
-    if about:
-        change_about(Project(root), about)
-    return core.export(Project(root), out, job.progress, options).describe()
-
-
-def load_plan(job: Job, root: Path, path: Path) -> Outcome:
-    """Read a plan's file."""
-    from curate.dataset import plan_file
-
-    return [plan_file.load_plan(Project(root), path)], []
-
-
-def check_files(job: Job, root: Path) -> Outcome:
-    """Check that the project is whole."""
-    from curate.verify import check_project
-
-    found = check_project(Project(root), job.progress)
-    return [found.headline(), *found.notes], found.problems
-
-
-def split(
-    job: Job,
-    root: Path,
-    by: str,
-    seed: int,
-    shares: str,
-    by_hand: dict[str, str] | None,
-    reset: bool,
-) -> Outcome:
-    """Store a rule, and give scenes their splits."""
-    from curate.dataset.options import numbers
-    from curate.dataset.splits import Rule, assign_splits
-
-    job.progress("Comparing views", 0, 0)
-    rule = Rule(by, seed, numbers(shares, "80,10,10"))
-    return assign_splits(Project(root), rule, by_hand, reset).remarks, []
-
-
-def label(
-    job: Job, root: Path, reference: FrameId, eye: int, action: str, *arguments: Any
-) -> Outcome:
-    """Call a method of `Labeller`."""
-    from curate.dataset.labels.masks import Labeller
-
-    getattr(Labeller(Project(root), reference, eye), action)(*arguments)
-    return [], []
-
-
-def label_depth(job: Job, root: Path) -> Outcome:
-    """Give depth to the stereo references that have none."""
-    from curate.dataset.labels import depth
-
-    return _sorted_out(depth.label_depth(Project(root), progress=job.progress))
-
-
-def calibrate_from_file(job: Job, root: Path, path: Path) -> Outcome:
-    """Read a calibration."""
-    from curate.dataset.labels import depth
-
-    return [depth.calibrate_from_file(Project(root), path)], []
-
-
-def calibrate_from_take(job: Job, root: Path, name: str, corners: str, square_mm: float) -> Outcome:
-    """Calibrate from a checkerboard."""
-    from curate.dataset.labels import depth
-    from curate.dataset.options import size_named
-
-    project = Project(root)
-    board = project.take(name), size_named(corners), square_mm
-    return [depth.calibrate_from_take(project, *board, job.progress)], []
 
 
 def decide(job: Job, root: Path, take_id: int, action: str, *arguments: Any) -> None:

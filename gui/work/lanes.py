@@ -78,7 +78,7 @@ class Lane(QObject):
         failed: Failed | None = None,
         event: Callable[[Any], None] = _ignore,
     ) -> None:
-        """Queue a function of `gui.work.jobs`."""
+        """Queue a function of `gui.work.jobs` or `dataset_jobs`."""
         self.start()
         self._pending.append(_Pending(done, failed or self._failed, event))
         self.tell("run", (job, arguments))
