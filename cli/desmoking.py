@@ -123,9 +123,10 @@ def desmoke(
     """Remove the smoke from pictures and videos."""
     from desmoke import apply
 
+    method, name = apply.load_method(weights), str(weights or "the dark channel prior")
     with progress_bar() as progress:
-        done = apply.desmoke(paths, out, apply.load_method(weights), smoke_map, progress)
-    print(f"Wrote {count(done, 'result')} to {out}, by {weights or 'the dark channel prior'}.")
+        done = apply.desmoke(paths, out, method, smoke_map, progress, name)
+    print(f"Wrote {count(done, 'result')} to {out}, by {name}.")
 
 
 @commands.command(rich_help_panel=_PANEL)

@@ -140,6 +140,9 @@ def mask(
     ] = None,
     file: Annotated[Path | None, typer.Option(metavar="IMAGE", help="Import a mask.")] = None,
     name: Annotated[str, typer.Option("--name", metavar="NAME")] = "instrument",
+    show: Annotated[
+        Path | None, typer.Option(metavar="PNG", help="Draw the mask in a new file.")
+    ] = None,
     frame: Reference = None,
     right: Right = False,
     model: Annotated[
@@ -147,9 +150,10 @@ def mask(
     ] = "facebook/sam2.1-hiera-tiny",
 ) -> None:
     """Mask a thing in a take's reference: by clicks with SAM, with a brush, or from a file."""
-    from curate.dataset.labels.masks import Labeller, Stroke
+    from curate.dataset.labels.masks import Labeller, Stroke, tinted
     from curate.dataset.options import numbers
     from curate.index.project import Project
+    from video.stills import encode
 
     clicks = [
         (x, y, inside)
@@ -165,6 +169,8 @@ def mask(
         raise SmokepairError(
             "Give --click or else --file, or correct a mask with --brush or --erase."
         )
+    if show and show.exists():
+        raise SmokepairError(f"{show} exists; name a new file.")
     project = Project(folder)
     labeller = Labeller(project, _reference(project, take, frame), int(right))
     if file:
@@ -173,6 +179,8 @@ def mask(
         made = labeller.click(name, clicks, model)
     if strokes:
         made = labeller.brush(name, strokes)
+    if show:
+        show.write_bytes(encode(tinted(labeller.picture, made)))
     print(f"The mask “{name}” covers {made.mean():.1%} of the reference.")
 
 

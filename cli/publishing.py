@@ -92,11 +92,13 @@ def scene(
     if remove:
         project.forget_scene(name)
         return
+    name = project.spelling_of(name)
+    head = name if name in project.scenes() else f"{name} is a new scene; --remove takes it away."
     moving = [project.take(one) for one in take or []]
     described = change_scene(project, name, assignments(attributes or [], "organ=liver"))
     for one in moving:
         project.move_take(one.id, name)
-    say([name, *(f"{key}: {value}" for key, value in described.items())])
+    say([head, *(f"{key}: {value}" for key, value in described.items())])
 
 
 @commands.command(rich_help_panel=_PANEL)

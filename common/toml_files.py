@@ -1,6 +1,5 @@
 """Reading the TOML files that users write, with errors that name the line."""
 
-import difflib
 import re
 import tomllib
 from collections import Counter
@@ -11,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from common.errors import SmokepairError
 from common.text_files import read_text
+from common.words import guess
 
 
 class Strict(BaseModel):
@@ -65,8 +65,7 @@ def first_problem(error: ValidationError) -> tuple[tuple[str | int, ...], str]:
     name = next((part for part in reversed(key) if isinstance(part, str)), "")
     if problem["type"] == "extra_forbidden":
         missing = [str(one["loc"][-1]) for one in problems if one["type"] == "missing"]
-        close = difflib.get_close_matches(name.lower(), missing, 1)
-        return key, f"unknown key “{name}”{f'; did you mean “{close[0]}”?' if close else '.'}"
+        return key, f"unknown key “{name}”{guess(name.lower(), missing)}"
     if problem["type"] == "missing":
         return key, f"“{name}” is missing."
     if problem["type"] == "value_error":

@@ -1,5 +1,6 @@
 """Wording that messages share."""
 
+import difflib
 import unicodedata
 from collections.abc import Iterable
 
@@ -18,3 +19,9 @@ def listed(names: Iterable[object], most: int = 5) -> str:
 def folded(text: str) -> str:
     """Return text without its case, its spaces or a last full stop: 2700 K is 2700k."""
     return "".join(unicodedata.normalize("NFKC", text).casefold().split()).removesuffix(".")
+
+
+def guess(typed: str, known: Iterable[str]) -> str:
+    """Return the end of a sentence about an unknown name: the closest one, or a full stop."""
+    close = difflib.get_close_matches(typed, list(known), 1, 0.5)
+    return f"; did you mean “{close[0]}”?" if close else "."

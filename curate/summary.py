@@ -37,7 +37,10 @@ def describe(take: Take, rows: Sequence[FrameRow]) -> list[str]:
     elif why := [_WHY_NONE[reason] for reason, _ in reasons.most_common(1) if reason in _WHY_NONE]:
         head += f", because {why[0]}"
     lines = [f"{head}."]
-    if references := [str(row.ordinal) for row in rows if row.status == Status.REFERENCE]:
+    if take.paired:
+        flagged = Counter(row.failed_check for row in rows if row.failed_check)
+        lines += [f"Kept, although {check}: {number}." for check, number in flagged.items()]
+    elif references := [str(row.ordinal) for row in rows if row.status == Status.REFERENCE]:
         several = "s, one for each still stretch: frames" if len(references) > 1 else ": frame"
         lines.append(
             f"Reference{several} {', '.join(references[:8])}{', …' * (len(references) > 8)}."

@@ -21,7 +21,7 @@ from curate.dataset.paired.files import find_paired_set
 from curate.dataset.reading import is_export
 from curate.importer import VIDEO_SUFFIXES
 from desmoke.dark_channel import dark_channel
-from desmoke.pairs import held_out, read_pairs
+from desmoke.pairs import held_out, read_pairs, refuse_a_project
 from video.footage import Clip, Footage
 from video.probe import probe_video
 from video.reader import FrameMissingError
@@ -33,6 +33,7 @@ Method = Callable[[Picture], tuple[Picture, Picture]]
 
 MAPS = "smoke"
 
+_NOTE = "method.txt"
 _TICK = Fraction(1, 90_000)
 _BT709 = 1
 
@@ -61,6 +62,7 @@ def desmoke(
     method: Method,
     maps: bool = False,
     progress: Progress = silent,
+    method_name: str = "",
 ) -> int:
     """Write each input's result into the folder `out`, or one input's as that file. Count them."""
     inputs = [one for path in paths for one in _inputs(path)]
@@ -76,7 +78,10 @@ def desmoke(
             raise SmokepairError(
                 f"{out} holds other results, such as {others[0]}; name a new folder."
             )
+        if (note := out / _NOTE).is_file() and (was := note.read_text("utf-8")) != method_name:
+            raise SmokepairError(f"{out} holds the results of {was}; name a new folder.")
         with staged(out, "results") as folder:
+            (folder / _NOTE).write_text(method_name, "utf-8", "replace")
             _write(inputs, folder, method, maps, progress)
         return len(inputs)
     suffix, beside = Path(inputs[0].name).suffix, out.with_stem(f"{out.stem}-{MAPS}")
@@ -98,6 +103,7 @@ def desmoke(
 def _inputs(path: Path) -> list[_Input]:
     if not path.exists():
         raise SmokepairError(f"{path} does not exist.")
+    refuse_a_project(path)
     if is_export(path) or find_paired_set(path):
         pairs = held_out(read_pairs(path))
         return [_Input(f"{one.row['id']}.png", partial(one.read, "smoky")) for one in pairs]

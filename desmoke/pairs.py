@@ -33,6 +33,12 @@ def read_pairs(folder: Path) -> list[StoredPair]:
     return [StoredPair(folder, row) for row in rows]
 
 
+def refuse_a_project(folder: Path) -> None:
+    """Refuse a project where pictures are needed."""
+    if (folder / INDEX_NAME).exists():
+        raise SmokepairError(f"{folder} is a project; export it first, and give the export.")
+
+
 def held_out(pairs: list[StoredPair]) -> list[StoredPair]:
     """Return the test split, or every pair where there is none."""
     chosen = [one for one in pairs if one.row["split"] == TEST] or pairs

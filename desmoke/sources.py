@@ -12,10 +12,12 @@ from common.arrays import Picture, Size, size_of
 from common.errors import SmokepairError
 from curate.dataset.options import Options
 from curate.dataset.pairs import select_pairs
+from curate.dataset.reading import StoredPair
 from curate.dataset.splits import TRAIN
 from curate.index.project import INDEX_NAME, Project
 from curate.index.records import FrameId
 from curate.pictures import TakePictures
+from desmoke.pairs import read_pairs
 from smoke.scenes.catalogue import SETTINGS, make_scene
 from smoke.scenes.scene import Sensor
 from video.stills import PICTURE_SUFFIXES, list_files, read_picture
@@ -36,12 +38,14 @@ class CleanPicture:
 
 
 def clean_pictures(source: str) -> list[CleanPicture]:
-    """Return a folder's pictures, the references of a project's train split, or made scenes."""
+    """Return a folder's pictures, the clean ones of a project's train split, or made scenes."""
     path = Path(source)
     if source == SIMULATED and not path.exists():
         return [CleanPicture(f"made {at}", partial(_made, at)) for at in range(_MADE_SCENES)]
     if (path / INDEX_NAME).is_file():
         found = _references(Project(path))
+    elif pairs := read_pairs(path):
+        found = _clean_sides([one for one in pairs if one.row["split"] == TRAIN])
     else:
         files = list_files(path, PICTURE_SUFFIXES) if path.is_dir() else [path]
         found = [CleanPicture(one.name, partial(read_picture, one)) for one in files]
@@ -66,6 +70,16 @@ def cover(
 def _made(at: int) -> Picture:
     scene = make_scene(SETTINGS[at % len(SETTINGS)], _FIRST_SEED + at, _MADE_SIZE)
     return Sensor(np.random.default_rng(at), scene).expose(scene.clean)
+
+
+def _clean_sides(pairs: list[StoredPair]) -> list[CleanPicture]:
+    """Return the clean pictures of some pairs, once for each reference where that is known."""
+    shared = "reference_take", "reference_frame", "eye"
+    once = {
+        tuple(map(one.row.get, shared if shared[0] in one.row else ["clean_file"])): one
+        for one in pairs
+    }
+    return [CleanPicture(one.row["id"], partial(one.read, "clean")) for one in once.values()]
 
 
 def _references(project: Project) -> list[CleanPicture]:

@@ -151,5 +151,6 @@ def test_imported_maps_are_carried_to_every_pair(run, project, tmp_path):
 
 def test_a_model_that_cannot_be_had_is_named(run, project, tmp_path):
     take = add_take(project, "room", small_pictures(0)).name
+    assert run("mask", project.root, take, "--erase", "9,9,5").refused("empty")
     assert run("mask", project.root, take, "--click", "500,9").refused("outside the picture")
     assert run("mask", project.root, take, "--click", "9,9", "--model", tmp_path).refused(tmp_path)

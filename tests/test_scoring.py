@@ -72,6 +72,7 @@ def test_methods_are_scored_beside_no_desmoking_and_reported(run, project, tmp_p
     assert run("desmoke", prior, out).refused("holds other files")
     assert run("desmoke", next(clean.iterdir()), prior).refused("holds other results")
     assert "train split" in result.err
+    assert run("synth", out, tmp_path / "synthetic", "--size", "32x32").out.startswith("Wrote 8 ")
 
 
 def test_missing_extra_and_wrongly_sized_results_are_named(run, tmp_path):

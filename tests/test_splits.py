@@ -77,7 +77,7 @@ def test_the_surgery_preset_keeps_an_organ_on_one_side(run, project):
     takes = [add_take(project, f"S{view}", small_pictures(view)) for view in range(4)]
     assert run("split", project.root).refused("organ", "S0, S1")
     for view, organ in enumerate(organs):
-        assert run("scene", project.root, f"S{view}", f"organ={organ}").code == 0
+        assert run("scene", project.root, f"s{view}", f"organ={organ}").code == 0
     splits = assign_splits(project).of_scene
     assert splits["S0"] == splits["S2"] == "train" and len(set(splits.values())) == 3
     held_out = next(take for take in takes if splits[take.scene] == "test")

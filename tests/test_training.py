@@ -69,6 +69,7 @@ def test_training_then_fine_tuning_removes_smoke(run, project, clean, tmp_path):
         ("Fine-tuning", "75"),
     ]
     run("desmoke", out, tmp_path / "results", "--weights", tmp_path / "run")
+    assert run("desmoke", out, tmp_path / "results").refused("results of")
     found = run("evaluate", tmp_path / "results", "--truth", out, "--json").lines[0]
     assert (
         found["psnr_y"] > found["no_desmoking"]["psnr_y"] + 3

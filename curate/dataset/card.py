@@ -88,7 +88,8 @@ def publish(writer: Writer, about: About, story: Story) -> None:
         ),
         "## Contents",
         _table(["Split", "Scenes", "Pairs", *THICKNESSES], _split_rows(writer.records)),
-        "Each eye of a stereo pair counts once." * any("eye" in one for one in writer.records[:1]),
+        "A stereo pair counts twice here: once for each eye."
+        * any("eye" in one for one in writer.records[:1]),
         "![Pairs by density](plots/densities.svg)\n![Pairs by scene](plots/scenes.svg)",
         _table(["", "Scene", "Split", "Pairs", "Attributes"], rows),
         "## How it was made",

@@ -13,6 +13,7 @@ from smoke.meter.meter import engine
 _STROKE_LEVELS = 10  # Compression leaves about 6.
 _MARGIN = 0.25  # Recorders print within this share of an edge.
 _LIKELY_TEXT, SURELY_TEXT = 0.2, 0.4
+_ON_ONE_FRAME = 0.8  # In an imported pair from an operation, a glint can pass for a short word.
 _TALLEST = 0.22
 
 
@@ -40,7 +41,9 @@ def find_clocks(clean: Picture, smoky: Sequence[Picture]) -> Mask:
     boxes = np.zeros(size[::-1], np.uint8)
     for left, top, wide, tall, _ in cv2.connectedComponentsWithStats(lines)[2][1:].tolist():
         box = slice(top, top + tall), slice(left, left + wide)
-        sure = (text[box] > SURELY_TEXT).any(0).sum() > tall and tall <= _TALLEST * height
+        sure = (text[box] > (SURELY_TEXT if len(smoky) > 1 else _ON_ONE_FRAME)).any(
+            0
+        ).sum() > tall and tall <= _TALLEST * height
         boxes[box] |= bool(sure and (changed & printed)[box].sum() >= 4)
     whole = cv2.resize(_grown(boxes, 1, reach), size_of(clean), interpolation=cv2.INTER_NEAREST)
     return np.asarray(whole > 0)

@@ -73,7 +73,7 @@ def change_factors(project: Project, changes: Mapping[str, Sequence[str]]) -> No
 def change_scene(project: Project, name: str, changes: Mapping[str, str]) -> dict[str, str]:
     """Set some attributes of a scene, which is made if it is new, and return them all."""
     changed = {folded(key) for key in changes}
-    before = project.scenes().get(clean_name(name), {})
+    before = project.scenes().get(name := project.spelling_of(name), {})
     attributes = {key: value for key, value in before.items() if folded(key) not in changed}
     attributes |= {clean_name(key): clean_name(one) for key, one in changes.items() if one.strip()}
     project.describe_scene(name, attributes)

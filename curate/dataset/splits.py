@@ -12,7 +12,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from common.errors import SmokepairError
-from common.words import count, folded, listed
+from common.words import folded, guess, listed
 from curate.dataset.balance import balance
 from curate.dataset.census import SceneCount, count_scenes
 from curate.dataset.views import connected, match_views
@@ -79,10 +79,10 @@ def assign_splits(
     asked, rule, by_hand = bool(rule), rule or load_rule(project), by_hand or {}
     named = {one.name: one for one in sorted(count_scenes(project), key=lambda one: one.name)}
     for name, split in by_hand.items():
-        if name not in named or split not in SPLITS:
-            raise SmokepairError(
-                f"“{name}={split}” needs a scene's name and one of {listed(SPLITS)}."
-            )
+        if name not in named:
+            raise SmokepairError(f"There is no scene “{name}”{guess(name, named)}")
+        if split not in SPLITS:
+            raise SmokepairError(f"“{split}” is not one of {listed(SPLITS)}.")
     with project.index.read() as connection:
         rows = connection.execute(sa.select(scenes.c.name, scenes.c.split)).all()
     stored = {
@@ -131,7 +131,7 @@ def _lacks(rule: Rule, filled: set[str], groups: int) -> list[str]:
     unit = "distinct view" if rule.by == "scene" else f"separate “{rule.by}” group"
     why = f"three splits need three {unit}s, and the project has {groups}"
     if groups > 2:
-        why = f"its {count(groups, unit)} already have their splits; a reset draws them anew"
+        why = "every scene is in another; move one, or draw all anew with `split --reset`"
     return [f"There is no {' or '.join(empty)} set: {why}."] if empty and groups else []
 
 
@@ -149,6 +149,11 @@ def _attribute_links(counted: list[SceneCount], rule: Rule) -> Iterator[tuple[st
     if rule.by == "scene":
         return
     if lacking := [one.name for one in counted if one.pairs and not one.level(rule.by)]:
+        if not any(one.level(rule.by) for one in counted):
+            hint = guess(rule.by, {key for one in counted for key in one.attributes})
+            raise SmokepairError(
+                f"Splits go by “{rule.by}”, which no scene has ({listed(lacking)}){hint}"
+            )
         raise SmokepairError(
             f"Splits go by “{rule.by}”, which is not set for {listed(lacking)}. "
             "Set it in the plan, or with `smokepair scene`."

@@ -11,6 +11,7 @@ import sqlalchemy as sa
 from sqlalchemy.dialects.sqlite import insert
 
 from common.errors import SmokepairError
+from common.words import guess
 from curate.index.database import Database
 from curate.index.records import Event, StoredClip, Take
 from curate.index.schema import clips, decisions, events, frames, scenes, settings, takes
@@ -37,7 +38,8 @@ class Project:
 
     def __init__(self, root: Path) -> None:
         if not (root / INDEX_NAME).is_file():
-            raise SmokepairError(f"{root} is not a Smokepair project: it has no {INDEX_NAME}.")
+            why = f"it has no {INDEX_NAME}" if root.exists() else "it does not exist"
+            raise SmokepairError(f"{root} is not a Smokepair project: {why}.")
         self.root = root.resolve()
         self.index = Database(self.root / INDEX_NAME)
         self.index.bring_up_to_date()
@@ -79,7 +81,8 @@ class Project:
         """Return a take by its id or its name."""
         found = self.takes(takes.c.id == key if isinstance(key, int) else takes.c.name == key)
         if not found:
-            raise SmokepairError(f"{self.root} has no take called {key}.")
+            hint = guess(str(key), (take.name for take in self.takes()))
+            raise SmokepairError(f"{self.root} has no take called {key}{hint}")
         return found[0]
 
     def take_holding(self, sha256: str) -> Take | None:
@@ -91,7 +94,7 @@ class Project:
         self, scene: str, name: str, stored: Sequence[StoredClip] = (), **columns: Any
     ) -> Take:
         """Add a take, and its scene if that is new. A name that is in use gets a number."""
-        name = clean_name(name)
+        name, scene = clean_name(name), self.spelling_of(scene)
         with self.index.write() as connection:
             used = set(connection.scalars(sa.select(takes.c.name)))
             names = (name, *(f"{name} ({count})" for count in range(2, len(used) + 3)))
@@ -124,6 +127,7 @@ class Project:
 
     def move_take(self, take_id: int, scene: str) -> None:
         """Put a take in another scene, which is made if it is new."""
+        scene = self.spelling_of(scene)
         with self.index.write() as connection:
             moved = {"scene_id": _scene_id(connection, scene)}
             connection.execute(takes.update().where(takes.c.id == take_id), moved)
@@ -150,6 +154,12 @@ class Project:
         query = sa.select(scenes.c.name, scenes.c.attributes).order_by(scenes.c.id)
         with self.index.read() as connection:
             return dict(connection.execute(query).all())
+
+    def spelling_of(self, scene: str) -> str:
+        """Return a scene's name as the project has it, if it has it in any case."""
+        known, scene = self.scenes(), clean_name(scene)
+        alike = (one for one in known if one.casefold() == scene.casefold())
+        return scene if scene in known else next(alike, scene)
 
     def describe_scene(self, name: str, attributes: dict[str, str]) -> None:
         """Set a scene's attributes, and make the scene if it is new."""

@@ -9,7 +9,7 @@ from common.arrays import Field, Picture
 from common.errors import SmokepairError
 from common.words import count, listed
 from curate.dataset.reading import StoredPair, is_export, read_export
-from desmoke.pairs import held_out, read_pairs
+from desmoke.pairs import held_out, read_pairs, refuse_a_project
 from video.stills import PICTURE_SUFFIXES, list_files, read_map, read_picture
 
 NO_DESMOKING = "no desmoking"
@@ -21,6 +21,7 @@ def read_truth(folder: Path, smoky: Path | None = None) -> list[StoredPair]:
     """Return the pairs of an export, of a folder in one, of a paired set, or of clean pictures."""
     if not folder.is_dir():
         raise SmokepairError(f"{folder} is not a folder.")
+    refuse_a_project(folder)
     inside = folder.resolve()
     for root in (one for one in inside.parents[:_DEEPEST] if is_export(one)):
         start = f"{inside.relative_to(root).as_posix()}/"

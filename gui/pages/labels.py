@@ -3,12 +3,11 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-import cv2
 import numpy as np
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QDoubleSpinBox, QLineEdit, QListWidget, QSpinBox
 
-from curate.dataset.labels.masks import Labeller, Stroke
+from curate.dataset.labels.masks import Labeller, Stroke, tinted
 from curate.dataset.labels.matching import coloured
 from curate.index.frames import references_in_use
 from curate.index.labels import Label, LabelKind, load_labels, remove_labels
@@ -27,7 +26,6 @@ _HINTS = {
     _CLICK: "Left-click the thing, and right-click what is not part of it.",
     _BRUSH: "Drag with the left button to add, and with the right one to erase.",
 }
-_TINT = (255, 200, 0)
 
 
 @dataclass(frozen=True)
@@ -43,15 +41,12 @@ def _view(labeller: Labeller, name: str, depth: bool) -> tuple[QImage, list[list
     if not found:
         return as_image(labeller.picture), [], f"It has no {'depth' if depth else 'such mask'} yet."
     values = decode(found.image)
-    known, picture = values > 0, labeller.picture.copy()
+    known = values > 0
     if depth:
         low, high = np.quantile(values[known], [0.01, 0.99]) if known.any() else (0, 0)
         words = f"From {low:,.0f} mm (red) to {high:,.0f} mm (blue), known at {known.mean():.0%}."
         return as_image(coloured(-values, known)), [], words
-    picture[known] = picture[known] // 2 + np.array(_TINT, np.uint8) // 2
-    cv2.drawContours(
-        picture, cv2.findContours(values, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0], -1, _TINT
-    )
+    picture = tinted(labeller.picture, known)
     return as_image(picture), found.facts.get("points", []), f"It covers {known.mean():.1%}."
 
 
@@ -67,7 +62,7 @@ class LabelsTab(Tab[_Listing]):
         self.name = choice(["instrument"], editable=True)
         self.radius = QSpinBox(minimum=1, maximum=200, value=8, prefix="Radius ", suffix=" px")
         self.unit = QDoubleSpinBox(
-            decimals=6, minimum=1e-6, maximum=1000, value=1, prefix="1 = ", suffix=" mm"
+            decimals=4, minimum=1e-4, maximum=1000, value=1, prefix="Its unit: ", suffix=" mm"
         )
         self.board, self.corners = choice(), QLineEdit("9x6")
         self.corners.setToolTip("The board's inner corners")
@@ -88,6 +83,7 @@ class LabelsTab(Tab[_Listing]):
                     "Read a file…",
                     lambda: desk.pick("Choose a calibration", "file", self._calibrate),
                 ),
+                label("Or a checkerboard take, and its inner corners:"),
                 self.board,
                 row(self.corners, self.square),
                 button("Use this checkerboard take", self._use_board),

@@ -78,6 +78,10 @@ class PlanTab(Tab[tuple[Coverage, Suggestion | None]]):
         coverage, self._next = found
         self._factors = coverage.factors
         self.headline.setText(coverage.headline())
+        for name in (
+            one for one, its in plans.PRESETS.items() if its.keys() == self._factors.keys()
+        ):
+            self.preset.setCurrentText(name)
         self.suggestion.setText(self._next.describe() if self._next else "")
         self.shoot.setEnabled(bool(self._next))
         self.levels.clear()

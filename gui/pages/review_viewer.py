@@ -172,6 +172,8 @@ class Viewer(QWidget):
             self.snapshot.decisions.ignored,
         )
         where = f"Frame {self.ordinal} at {self.snapshot.times[self.ordinal]:.1f} s"
+        if (take := self.snapshot.take).paired:
+            where = f"Frame {self.ordinal}, {take.settings['pairs'][self.ordinal]['file']}"
         if closest and closest.ordinal == self.ordinal:
             density = "" if closest.density is None else f", density {closest.density:.2f}"
             words = f"dropped as {closest.reason}" if closest.reason else closest.status

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QLineEdit, QSpinBox, QTreeWidgetItem
 from common.words import count
 from curate.dataset.census import SceneCount, count_scenes
 from curate.dataset.options import THICKNESSES, thickness_of
-from curate.dataset.splits import SPLITS, Rule, load_rule
+from curate.dataset.splits import SPLITS, TEST, Rule, load_rule
 from curate.index.project import Project
 from gui.desk import Desk
 from gui.pages.tab import Tab
@@ -77,5 +77,9 @@ class SplitsTab(Tab[tuple[list[SceneCount], Rule]]):
         ask(self, question, "Draw anew", lambda: self._assign(reset=True))
 
     def _move(self, split: str) -> None:
-        if chosen := [item.text(0) for item in self.scenes.selectedItems() if item.parent()]:
-            self._assign(dict.fromkeys(chosen, split))
+        for item in (one for one in self.scenes.selectedItems() if one.parent()):
+            move = partial(self._assign, {item.text(0): split})
+            if split != TEST and item.parent() is self.scenes.topLevelItem(SPLITS.index(TEST)):
+                ask(self, f"Take {item.text(0)} out of the test set?", f"Move to {split}", move)
+            else:
+                move()

@@ -138,7 +138,7 @@ class TakeList(Tab[_Found]):
                 leaf.setSelected(bool(chosen and chosen.id == take.id))
         self.tree.expandAll()
         total = sum((tallies.get(take_id, _Tally()) for take_id in counted), _Tally())
-        self.bands.show_counts([total[band] for band in range(BANDS)])
+        self.bands.show_counts([total[band] for band in range(BANDS)], total[None])
         yielding = {take.scene for take in takes if take.id in counted and take.id in tallies}
         headline = f"{count(total.total(), 'pair')} from {count(len(yielding), 'scene')}"
         if any(take.simulated for take in takes) and not all(take.simulated for take in takes):

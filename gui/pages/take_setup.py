@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QHeaderView, QTableWidget, QTableWidget
 from acquire.operator import Status
 from acquire.protocol import PRESETS, Protocol, load_protocol
 from common.errors import SmokepairError
+from common.words import folded
 from curate.index.project import clean_name
 from gui.desk import Desk
 from gui.pages.protocol_editor import ProtocolEditor
@@ -123,10 +124,8 @@ class TakeSetup(QWidget):
         self._forget_check()
 
     def _show_attributes(self, attributes: dict[str, str]) -> None:
-        rows = [
-            *(attributes | {name: attributes.get(name, "") for name in self._factors}).items(),
-            ("", ""),
-        ]
+        unset = [name for name in self._factors if folded(name) not in map(folded, attributes)]
+        rows = [*attributes.items(), *((name, "") for name in unset), ("", "")]
         self.attributes.setRowCount(len(rows))
         for at, texts in enumerate(rows):
             for side, text in enumerate(texts):

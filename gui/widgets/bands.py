@@ -14,11 +14,12 @@ class Bands(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.counts = [0] * BANDS
+        self.counts, self._outside = [0] * BANDS, 0
         self.setMinimumSize(340, 90)
 
-    def show_counts(self, counts: Sequence[int]) -> None:
-        """Show new counts."""
+    def show_counts(self, counts: Sequence[int], outside: int = 0) -> None:
+        """Show new counts, and how many pairs are in no band."""
+        self._outside = outside
         self.counts = list(counts) or [0] * BANDS
         self.update()
 
@@ -31,6 +32,7 @@ class Bands(QWidget):
         with QPainter(self) as painter:
             painter.setPen(palette.windowText().color())
             title = f"Pairs by density: {sum(map(bool, self.counts))} of {BANDS} bands"
+            title += f", and {self._outside:,} thinner or thicker" * bool(self._outside)
             painter.drawText(QRectF(0, 0, self.width(), line), centred, title)
             for band, count in enumerate(self.counts):
                 height = max(2.0, (floor - 2 * line) * count / max(*self.counts, 5))

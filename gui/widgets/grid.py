@@ -39,6 +39,7 @@ class _Model(QAbstractListModel):
         if role == Qt.ItemDataRole.DisplayRole:
             density = "" if frame.density is None else f" {frame.density:.2f}"
             words = "dropped" if frame.reason == Reason.MANUAL else frame.reason or frame.status
+            words += f", {frame.failed_check}" if frame.failed_check else ""
             return f"{MARKS[mark_of(frame)][0]} {words}{density}"
         if role == Qt.ItemDataRole.DecorationRole:
             key = frame.ordinal, mark_of(frame)
@@ -141,7 +142,10 @@ class Grid(QWidget):
         self._model.rows = [
             frame
             for frame in self._all
-            if (not self.filter.currentIndex() or kind in (frame.status, frame.reason))
+            if (
+                not self.filter.currentIndex()
+                or kind in (frame.status, frame.reason, frame.failed_check)
+            )
             and low <= (frame.density or 0) <= high
         ]
         self._model.endResetModel()

@@ -67,6 +67,7 @@ def label(
     """Call a method of `Labeller`."""
     from curate.dataset.labels.masks import Labeller
 
+    job.progress("Labelling", 0, 0)
     getattr(Labeller(Project(root), reference, eye), action)(*arguments)
     return [], []
 

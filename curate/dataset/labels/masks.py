@@ -20,6 +20,8 @@ from video.stills import decode, encode, read_map
 
 IMPORTED, BRUSHED = "import", "brush"
 
+_TINT = (255, 200, 0)
+
 
 @dataclass(frozen=True)
 class Stroke:
@@ -121,11 +123,21 @@ class Labeller:
                 )
 
     def _store_mask(self, name: str, mask: Picture, facts: dict[str, Any]) -> Mask:
+        if not mask.any():
+            raise SmokepairError(f"That leaves the mask “{name}” empty, so it was not stored.")
         self._store(LabelKind.MASK, clean_name(name), facts, encode(mask))
         return mask > 0
 
     def _store(self, kind: LabelKind, name: str, facts: dict[str, Any], image: bytes) -> None:
         store_labels(self._project, [Label(self._reference, self._eye, kind, name, facts, image)])
+
+
+def tinted(picture: Picture, mask: Mask) -> Picture:
+    """Return a picture with a mask drawn over it."""
+    shown = picture.copy()
+    shown[mask] = picture[mask] // 2 + np.array(_TINT, np.uint8) // 2
+    outlines = cv2.findContours(mask.astype(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)[0]
+    return cv2.drawContours(shown, outlines, -1, _TINT)
 
 
 def as_mask(values: Field) -> Mask:

@@ -1,7 +1,7 @@
 """What is wrong with the paired sets that a project holds."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from common.progress import Progress, silent
 from common.words import count, listed
@@ -21,6 +21,8 @@ class Problem:
 
     problem: str
     scene: str
+    take: str
+    frame: int
     file: str
     detail: str
 
@@ -38,7 +40,10 @@ class Audit:
         kinds = Counter(one.problem for one in self.problems if one.problem != "leak")
         head = f"{count(self.pairs, 'pair')} in {count(self.scenes, 'scene')}"
         head += f", of which {self.pairs - kinds.total():,} pass every check."
-        lines = [f"{one.problem}: {one.file}: {one.detail}" for one in self.problems]
+        lines = [
+            f"{one.problem}: {one.file} ({one.take}, frame {one.frame}): {one.detail}"
+            for one in self.problems
+        ]
         if most is not None and lines[most:]:
             lines[most:] = [f"…and {len(lines) - most:,} more, which `smokepair audit` lists."]
         tally = ", ".join(f"{number} {kind}" for kind, number in kinds.most_common())
@@ -54,24 +59,25 @@ def audit(project: Project, progress: Progress = silent) -> Audit:
         for name in group
     }
     pairs, faulty = 0, []
-    by_split = defaultdict[str, dict[str, list[str]]](dict)
+    by_view = defaultdict[str, dict[str, list[Problem]]](dict)
     for take in takes:
-        entries = take.settings["pairs"]
-        rows = [
-            row for row in list_frames(project, take.id) if row.ordinal != row.reference_ordinal
-        ]
-        pairs += len(rows)
-        if split := take.settings["split"]:
-            files = [entries[row.ordinal]["file"] for row in rows]
-            by_split[view_of[take.scene]].setdefault(split, []).extend(files)
-        for row in rows:
+        for row in list_frames(project, take.id):
+            if row.ordinal == row.reference_ordinal:
+                continue
+            pairs += 1
+            file = take.settings["pairs"][row.ordinal]["file"]
+            pair = Problem("leak", take.scene, take.name, row.ordinal, file, row.detail)
+            if split := take.settings["split"]:
+                by_view[view_of[take.scene]].setdefault(split, []).append(pair)
             if (reason := row.failed_check or row.reason) and reason != Reason.MANUAL:
-                kind = _PROBLEMS.get(Reason(reason), reason)
-                faulty.append(Problem(kind, take.scene, entries[row.ordinal]["file"], row.detail))
+                faulty.append(replace(pair, problem=_PROBLEMS.get(Reason(reason), reason)))
     leaks = []
-    for scene, files_of in by_split.items():
-        if len(files_of) > 1:
-            sides = [f"{one} ({listed(files_of[one], 2)})" for one in SPLITS if one in files_of]
-            first = next(iter(files_of.values()))[0]
-            leaks.append(Problem("leak", scene, first, f"its view is in {' and '.join(sides)}"))
+    for sides in (one for one in by_view.values() if len(one) > 1):
+        named = [
+            f"{one} ({listed([its.file for its in sides[one]], 2)})"
+            for one in SPLITS
+            if one in sides
+        ]
+        first = next(iter(sides.values()))[0]
+        leaks.append(replace(first, detail=f"its view is in {' and '.join(named)}"))
     return Audit(pairs, len({take.scene for take in takes}), leaks + faulty)

@@ -78,7 +78,7 @@ def import_pairs(
             import_take(project, incoming, name, True, progress)
     head, *lines = audit(project, progress).describe(most=20)
     if known := len(pairs) - len(fresh):
-        lines.append(f"The project already held {count(known, 'pair')} of these.")
+        lines = [f"The project already held {count(known, 'pair')} of these.", *lines * bool(fresh)]
     return [f"The paired sets hold {head}", *lines, *(f"Left out: {why}" for why in left_out)]
 
 
