@@ -4,11 +4,9 @@ The test videos are made in FOLDER on the first run, which takes a few minutes.
 """
 
 import argparse
-import os
 import shutil
 import subprocess
 import sys
-import time
 from collections import defaultdict
 from pathlib import Path
 from statistics import median
@@ -21,6 +19,13 @@ from smoke.scenes.catalogue import SETTINGS, make_scene
 from tests.rigs import APP
 
 H264 = "-preset", "veryfast", "-crf", "21", "-g", "60", "-sc_threshold", "0"
+
+_STOPWATCH = """
+import resource, subprocess, sys, time
+started = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 def long_take(folder, keyframe_s):
@@ -91,13 +96,13 @@ def inputs(folder):
 
 def measured(*commands):
     """Return the seconds that some commands take one after another, and their peak memory in MB."""
-    started, peak = time.perf_counter(), 0
+    seconds = peak = 0
     for command in commands:
-        process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
-        assert not status, command
-        peak = max(peak, usage.ru_maxrss / 1000)
-    return time.perf_counter() - started, peak
+        # A child's peak memory starts at its parent's, so a small process does the measuring.
+        said = subprocess.check_output([sys.executable, "-c", _STOPWATCH, *map(str, command)])
+        its_seconds, its_kb = map(float, said.split())
+        seconds, peak = seconds + its_seconds, max(peak, its_kb / 1000)
+    return seconds, peak
 
 
 def ours(folder, videos):

@@ -43,8 +43,8 @@ def load_pretrained(kind: Any, name: str, **options: Any) -> Any:
     """Load a model of a `transformers` class from safetensors, with none of its weights missing."""
     from transformers.utils import logging
 
-    logging.set_verbosity_error()  # type: ignore[no-untyped-call]
-    logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
     folder = model_folder(name)
     try:
         model, report = kind.from_pretrained(

@@ -79,7 +79,7 @@ def test_training_then_fine_tuning_removes_smoke(run, project, clean, tmp_path):
 
 
 def test_a_killed_run_goes_on_to_the_same_weights(run, launch, clean, tmp_path):
-    options = "--epochs", 8, "--checkpoint-s", 0.05, "--patch", 32, "--batch", 4
+    options = "--epochs", 20, "--checkpoint-s", 0.05, "--patch", 32, "--batch", 4
     process = launch("train", clean, tmp_path / "killed", *options)
     wait_until(
         lambda: (tmp_path / "killed/model.safetensors").exists() and log_of(tmp_path / "killed"), 60
