@@ -1,5 +1,6 @@
 """Curation: bringing a take's measurements and verdicts up to date, and doing no more."""
 
+import gc
 import hashlib
 from typing import TYPE_CHECKING
 
@@ -60,6 +61,7 @@ def curate_take(
                     raise
                 recount(project, take)
                 measured = measure_take(project, take, settings, decisions, frames, progress)
+            gc.collect(1)  # A survey's caches refer to themselves, and hold whole pictures.
             frames, thumbnails = measured.frames, measured.thumbnails
             survey = measured.state | {"key": key}
         verdicts = select(
