@@ -1,5 +1,6 @@
 """Errors that are shown to the user as they are."""
 
+import errno
 import traceback
 
 
@@ -9,6 +10,11 @@ class SmokepairError(Exception):
 
 def explain(error: SmokepairError | OSError) -> str:
     """Return the sentence to show for an error, with the file that the system named."""
+    if isinstance(error, OSError) and error.errno == errno.ENOSPC:
+        return (
+            f"The disk is full{f' at {error.filename}' if error.filename else ''}; free some "
+            "space, and try again."
+        )
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
     return str(error)

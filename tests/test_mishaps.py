@@ -86,6 +86,7 @@ def test_a_video_that_cannot_fit_is_refused_before_it_is_copied(run, filled, vid
     usage = shutil.disk_usage(filled.root)._replace(free=1000)
     monkeypatch.setattr("shutil.disk_usage", lambda path: usage)
     assert run("import", filled.root, video).refused("smoke.mp4", "free")
+    assert run("plan", filled.root, "--to-csv", "/dev/full").refused("disk is full")
 
 
 def test_a_recording_that_can_no_longer_be_written_switches_off(run, widget, tmp_path):  # noqa: F811
