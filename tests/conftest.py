@@ -15,6 +15,7 @@ from smoke.scenes.catalogue import make_scene
 from tests.rigs import APP
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+os.environ["HF_HUB_OFFLINE"] = "1"
 settings.register_profile(
     "seeded",
     derandomize=True,

@@ -26,7 +26,7 @@ from smoke.scenes.props import BurntInClock
 from tests.conftest import SIZE, exported
 from tests.small_takes import add_take, bgr, small_pictures
 
-SCENES = ["../x", "CON", "=1+1 <b>test</b> | [a](b)"]
+SCENES = ["../CON", "2024-05-01", "=1+1 <b>test</b> | [a](b)"]
 
 
 @pytest.fixture(scope="module")
@@ -67,7 +67,7 @@ def test_hugging_face_loads_the_default_export(lab, tmp_path):
     for row in (row for split in loaded.values() for row in split):
         smoky, clean = lab[1][row["take"], row["frame"]]
         assert (bgr(row["smoky"]) == smoky).all() and (bgr(row["clean"]) == clean).all()
-        assert row["scene"] in SCENES
+        assert row["scene"].strip() in SCENES
 
 
 def test_webdataset_loads_the_shards(lab, tmp_path):

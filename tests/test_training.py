@@ -165,8 +165,7 @@ def test_weights_of_another_kind_are_refused(run, clean, tmp_path):
         )
 
 
-def test_a_model_that_cannot_be_downloaded_gets_a_clear_error(run, clean, tmp_path, monkeypatch):
-    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+def test_a_model_that_cannot_be_downloaded_gets_a_clear_error(run, clean, tmp_path):
     options = "--preset", "published", "--backbone", "nobody/nothing"
     assert run("train", clean, tmp_path / "run", *options).refused(
         "nobody/nothing", "cannot be downloaded"

@@ -3,6 +3,7 @@
 import hashlib
 import io
 import json
+import re
 import tarfile
 from collections import defaultdict
 from collections.abc import Sequence
@@ -19,6 +20,7 @@ from video.stills import encode
 
 RECORDS = "pairs.jsonl"
 
+_DATE = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d[\d:.Z+-]*)?")
 _SHARD_BYTES, _SHARD_SAMPLES = 1_000_000_000, 1000
 
 
@@ -114,10 +116,11 @@ class Writer:
         for split in list(self._shards):
             self._close_shard(split)
         self.write_text(RECORDS, _lines(self.records))
-        for split in {record["split"] for record in self.records if self.layout == "default"}:
-            rows = [
-                _beside_its_split(record) for record in self.records if record["split"] == split
-            ]
+        by_split = defaultdict(list)
+        for record in self.records if self.layout == "default" else ():
+            by_split[record["split"]].append(_beside_its_split(record))
+        _keep_dates_text(list(by_split.values()))
+        for split, rows in by_split.items():
             self.write_text(f"{split}/metadata.jsonl", _lines(rows))
 
     def finish(self) -> None:
@@ -164,3 +167,16 @@ def _beside_its_split(record: dict[str, Any]) -> dict[str, Any]:
         row[name] = value.removeprefix(f"{record['split']}/") if placed else value
     del row["split"]
     return row
+
+
+def _keep_dates_text(splits: list[list[dict[str, Any]]]) -> None:
+    """Put a space after names such as 2024-05-01, where a split has no others but another has.
+
+    Hugging Face would read that split's column as times, and then refuse the whole dataset.
+    """
+    for column in ("scene", "take", "reference_take"):
+        dated = [
+            rows for rows in splits if all(_DATE.fullmatch(row.get(column, "")) for row in rows)
+        ]
+        for row in (row for rows in dated if len(dated) < len(splits) for row in rows):
+            row[column] += " "
