@@ -2,6 +2,7 @@
 
 from dataclasses import fields
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -76,32 +77,34 @@ def import_(
         raise SmokepairError("--right goes with one take, and not with --stereo.")
     if swap_eyes and not (right or stereo):
         raise SmokepairError("--swap-eyes goes with --right or --stereo.")
-    failed = False
-    for found in filter(None, sets.values()):
+
+    def bring_pairs(found: files.PairedSet) -> None:
         warm_up()
         with progress_bar() as progress:
-            lines = intake.import_pairs(
-                Project.open_or_create(folder), found, scene, again, progress
-            )
+            project = Project.open_or_create(folder)
+            lines = intake.import_pairs(project, found, scene, again, progress)
         say(lines)
-    for clips in groups:
+
+    def bring_take(clips: list[Path]) -> None:
+        eyes = importer.expand(right) if right else (), Layout(stereo or "mono"), swap_eyes
+        incoming = importer.inspect(clips, *eyes, fps)
+        warm_up()
+        project = Project.open_or_create(folder)
         try:
             with progress_bar() as progress:
-                incoming = importer.inspect(
-                    clips,
-                    importer.expand(right) if right else (),
-                    Layout(stereo or "mono"),
-                    swap_eyes,
-                    fps,
-                )
-                warm_up()
-                project = Project.open_or_create(folder)
                 take = importer.import_take(project, incoming, scene, again, progress)
                 take = curate_take(project, take.id, progress)
-            summarise(project, take)
         except importer.AlreadyImportedError as error:
             print(error)
             curate_take(project, error.take.id)  # A crash may have come between the two.
+        else:
+            summarise(project, take)
+
+    failed = False
+    paired = [partial(bring_pairs, found) for found in sets.values() if found]
+    for bring in paired + [partial(bring_take, clips) for clips in groups]:
+        try:
+            bring()
         except (SmokepairError, OSError) as error:
             complain(explain(error))
             failed = True

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from pathlib import Path
 
 import cv2
@@ -112,11 +113,16 @@ def probe_folder(folder: Path, fps: float) -> FrameTable:
     return FrameTable.of(ordinals, ordinals / fps, True)
 
 
+@lru_cache(4)
+def _frames_in(folder: Path, changed_ns: int) -> list[Path]:
+    return list_files(folder, PICTURE_SUFFIXES)
+
+
 class FolderReader:
     """Fetches a folder's pictures by ordinal."""
 
     def __init__(self, folder: Path, table: FrameTable, threads: int = 0) -> None:
-        self._files = list_files(folder, PICTURE_SUFFIXES)
+        self._files = _frames_in(folder, folder.stat().st_mtime_ns)
         if len(self._files) != len(table):
             raise VideoError(f"{folder} holds {len(self._files)} pictures, not {len(table)}.")
 

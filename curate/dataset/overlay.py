@@ -34,17 +34,15 @@ def find_clocks(clean: Picture, smoky: Sequence[Picture]) -> Mask:
         return np.zeros(clean.shape[:2], bool)
     maps = engine().pair_maps([look.small for look in looks], [reference.small] * len(looks))
     text = cv2.resize(maps[:, 2].max(0), size)
-    printed = text > _LIKELY_TEXT
+    printed, sure = text > _LIKELY_TEXT, text > (SURELY_TEXT if smoky[1:] else _ON_ONE_FRAME)
     # The meter marks a black border as it does text, so there only the changes tell the extent.
     rim = _grown(border, 2 * reach, 2 * reach) > 0
     lines = _grown(changed & printed, reach // 2, 2 * reach) | (printed & ~rim)
     boxes = np.zeros(size[::-1], np.uint8)
     for left, top, wide, tall, _ in cv2.connectedComponentsWithStats(lines)[2][1:].tolist():
         box = slice(top, top + tall), slice(left, left + wide)
-        sure = (text[box] > (SURELY_TEXT if len(smoky) > 1 else _ON_ONE_FRAME)).any(
-            0
-        ).sum() > tall and tall <= _TALLEST * height
-        boxes[box] |= bool(sure and (changed & printed)[box].sum() >= 4)
+        worded = sure[box].any(0).sum() > tall and tall <= _TALLEST * height
+        boxes[box] |= bool(worded and (changed & printed)[box].sum() >= 4)
     whole = cv2.resize(_grown(boxes, 1, reach), size_of(clean), interpolation=cv2.INTER_NEAREST)
     return np.asarray(whole > 0)
 

@@ -21,7 +21,7 @@ from curate.dataset.views import black_border
 from curate.dataset.writer import Blob, Clean, Sample
 from curate.index.decisions import load_decisions
 from curate.index.frames import load_measurements
-from curate.index.labels import LabelKind, load_labels
+from curate.index.labels import Label, LabelKind, load_labels
 from curate.index.project import Project
 from curate.index.records import FrameRow
 from curate.pictures import TakePictures
@@ -74,26 +74,10 @@ class Renderer:
             find_clocks(picture, [frame.eyes[eye] for frame in self._probes.values()])
             for eye, picture in enumerate(reference.eyes)
         ]
-        fixed = [mask | _covered(mask, source.ignored) for mask in clocks]
-        hidden = [mask & (options.clock != "keep") for mask in fixed]
-        shift_px = max(self._shift_px(row) for row in batch.rows)
-        margin_px = math.ceil(2 * shift_px) + 4 if shift_px else 0
-        self._realigners: dict[int, Realigner] = {}
-        for eye, picture in enumerate(reference.eyes if margin_px else ()):
-            # What stays with the camera is carried along when the scene is moved back.
-            reach = np.ones((2 * margin_px + 1,) * 2, np.uint8)
-            fixed[eye] = (
-                cv2.dilate((fixed[eye] | black_border(picture)).astype(np.uint8), reach) > 0
-            )
-            hidden[eye] = fixed[eye] & (options.clock != "keep")
-            self._realigners[eye] = Realigner(picture, fixed[eye], self._settings.warp_px)
         labels = load_labels(project, batch.reference)
-        calibrations = [
-            Calibration.of(one.facts) for one in labels if one.kind == LabelKind.CALIBRATION
-        ]
+        self._realigners: dict[int, Realigner] = {}
         try:
-            rectifier = Rectifier(calibrations[0], size_of(clocks[0])) if calibrations else None
-            self._framing = Framing(hidden, clocks, margin_px, rectifier, options)
+            self._framing = self._frame(reference, clocks, labels, options)
         except SmokepairError as error:
             raise SmokepairError(f"{batch.take.name} cannot be exported: {error}.") from error
         self.has_clock = any(mask.any() for mask in clocks)
@@ -141,6 +125,23 @@ class Renderer:
                 Sample(pair_id + side, batch.split, reference + side, files, record | facts)
             )
         return samples
+
+    def _frame(
+        self, reference: Frame, clocks: list[Mask], labels: list[Label], options: Options
+    ) -> Framing:
+        """Return the batch's framing, and get ready to re-align its frames if any need it."""
+        fixed = [mask | _covered(mask, self._source.ignored) for mask in clocks]
+        shift_px = max(self._shift_px(row) for row in self._batch.rows)
+        margin_px = math.ceil(2 * shift_px) + 4 if shift_px else 0
+        for eye, picture in enumerate(reference.eyes if margin_px else ()):
+            # What stays with the camera is carried along when the scene is moved back.
+            stays = (fixed[eye] | black_border(picture)).astype(np.uint8)
+            fixed[eye] = cv2.dilate(stays, np.ones((2 * margin_px + 1,) * 2, np.uint8)) > 0
+            self._realigners[eye] = Realigner(picture, fixed[eye], self._settings.warp_px)
+        known = next((one.facts for one in labels if one.kind == LabelKind.CALIBRATION), None)
+        rectifier = Rectifier(Calibration.of(known), size_of(clocks[0])) if known else None
+        hidden = [mask & (options.clock != "keep") for mask in fixed]
+        return Framing(hidden, clocks, margin_px, rectifier, options)
 
     def _shift_px(self, row: FrameRow) -> float:
         """Return by how much a frame is to be re-aligned: 0 if it is not."""
