@@ -28,11 +28,10 @@ def _reference(project: "Project", name: str, frame: int | None) -> "FrameId":
     from curate.index.frames import references_in_use
     from curate.index.labels import load_labels
 
-    every = references_in_use(project, [project.take(name).id], kept=False)
+    take_id = project.take(name).id
+    every = references_in_use(project, [take_id], kept=False)
     if frame is not None:  # A frame that was labelled may have stopped being a reference.
-        owned = {
-            one.frame for one in load_labels(project) if one.frame.take_id == project.take(name).id
-        }
+        owned = {one.frame for one in load_labels(project) if one.frame.take_id == take_id}
         every = sorted({*every, *owned})
     if not every:
         raise SmokepairError(f"{name} has no reference to label.")

@@ -2,7 +2,7 @@
 
 import difflib
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 
 def count(number: int, noun: str) -> str:
@@ -25,3 +25,8 @@ def guess(typed: str, known: Iterable[str]) -> str:
     """Return the end of a sentence about an unknown name: the closest one, or a full stop."""
     close = difflib.get_close_matches(typed, list(known), 1, 0.5)
     return f"; did you mean “{close[0]}”?" if close else "."
+
+
+def spelt_out(attributes: Mapping[str, str]) -> str:
+    """Return "space: large, light: natural"."""
+    return ", ".join(f"{name}: {level}" for name, level in attributes.items())

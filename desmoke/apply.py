@@ -17,8 +17,6 @@ from common.progress import Progress, silent
 from common.staging import partial_folder
 from common.words import listed
 from curate.dataset.destination import check_destination, staged
-from curate.dataset.paired.files import find_paired_set
-from curate.dataset.reading import is_export
 from curate.importer import VIDEO_SUFFIXES
 from desmoke.dark_channel import dark_channel
 from desmoke.pairs import held_out, read_pairs, refuse_a_project
@@ -104,8 +102,7 @@ def _inputs(path: Path) -> list[_Input]:
     if not path.exists():
         raise SmokepairError(f"{path} does not exist.")
     refuse_a_project(path)
-    if is_export(path) or find_paired_set(path):
-        pairs = held_out(read_pairs(path))
+    if pairs := held_out(read_pairs(path)):
         return [_Input(f"{one.row['id']}.png", partial(one.read, "smoky")) for one in pairs]
     files = list_files(path, PICTURE_SUFFIXES | VIDEO_SUFFIXES) if path.is_dir() else [path]
     if not files:

@@ -63,10 +63,8 @@ def restore(smoky: Tensor, maps: Tensor) -> tuple[Tensor, Tensor]:
     return k * smoky - b + smoky, smoke
 
 
-def _block(inputs: int, outputs: int, stride: int = 1) -> nn.Module:
-    return nn.Sequential(
-        nn.Conv2d(inputs, outputs, 3, stride, 1), nn.GroupNorm(1, outputs), nn.SiLU()
-    )
+def _block(width: int) -> nn.Module:
+    return nn.Sequential(nn.Conv2d(width, width, 3, 1, 1), nn.GroupNorm(1, width), nn.SiLU())
 
 
 class SmallBody(nn.Module):
@@ -82,12 +80,12 @@ class SmallBody(nn.Module):
         self.down = nn.ModuleList(
             nn.Sequential(nn.Conv2d(fine, coarse, 3, 2, 1), nn.SiLU()) for fine, coarse in steps
         )
-        self.think = nn.ModuleList(_block(coarse, coarse) for _, coarse in steps)
+        self.think = nn.ModuleList(_block(coarse) for _, coarse in steps)
         self.whole = nn.Sequential(
             nn.Conv2d(2 * widths[-1], 128, 1), nn.SiLU(), nn.Conv2d(128, widths[-1], 1)
         )
         self.narrow = nn.ModuleList(nn.Conv2d(coarse, fine, 1) for fine, coarse in steps[:0:-1])
-        self.merge = nn.ModuleList(_block(fine, fine) for fine, _ in steps[:0:-1])
+        self.merge = nn.ModuleList(_block(fine) for fine, _ in steps[:0:-1])
 
     def forward(self, pixels: Tensor) -> Tensor:
         """Return features at a quarter of the size."""

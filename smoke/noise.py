@@ -5,7 +5,7 @@ import math
 import cv2
 import numpy as np
 
-from common.arrays import Field, Size
+from common.arrays import Field, Size, size_of
 
 
 def smooth_noise(rng: np.random.Generator, size: Size, cells: float) -> Field:
@@ -36,7 +36,7 @@ def pixel_grid(size: Size) -> tuple[Field, Field]:
 
 def displace(field: Field, right_px: Field | float, down_px: Field | float) -> Field:
     """Move a field's content by an amount that may differ from pixel to pixel."""
-    columns, rows = pixel_grid((field.shape[1], field.shape[0]))
+    columns, rows = pixel_grid(size_of(field))
     return cv2.remap(
         field,
         (columns - right_px).astype(np.float32, copy=False),

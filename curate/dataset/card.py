@@ -4,10 +4,11 @@ import json
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from html import escape
 from typing import Any
 
 from common.checksums import CHECKSUMS
-from common.words import count
+from common.words import count, spelt_out
 from curate.dataset.about import About
 from curate.dataset.croissant import croissant
 from curate.dataset.layouts import FOLDER_LAYOUTS, SHARD_ADVICE
@@ -15,13 +16,13 @@ from curate.dataset.options import THICKNESSES
 from curate.dataset.plots import stacked_bars
 from curate.dataset.splits import SPLITS
 from curate.dataset.writer import RECORDS, Writer
-from curate.index.labels import Label, LabelKind
+from curate.index.labels import BRUSHED, IMPORTED, Label, LabelKind
 from curate.selection.settings import BAND_WIDTH
 
 DETAILS = "dataset.json"
 
 _UNTITLED = "Smoke-removal pairs"
-_NOT_MODELS = {"import": "imported from elsewhere", "brush": "drawn with a brush"}
+_NOT_MODELS = {IMPORTED: "imported from elsewhere", BRUSHED: "drawn with a brush"}
 _COLUMNS = (
     f"`{RECORDS}` has a row for each pair. `take` and `frame` lead back to the recording. "
     "`density` is 1 − mean transmission, as a learned meter reads it: thin is under "
@@ -70,7 +71,7 @@ def publish(writer: Writer, about: About, story: Story) -> None:
         "plots/scenes.svg", stacked_bars("Pairs by scene", numbers, list(THICKNESSES), kinds)
     )
     rows = [
-        [str(at), _text(name), its[0]["split"], f"{len(its):,}", _text(_attributes(scenes[name]))]
+        [str(at), _text(name), its[0]["split"], f"{len(its):,}", _text(spelt_out(scenes[name]))]
         for at, (name, its) in enumerate(list(by_scene.items())[:200], 1)
     ]
     layout = FOLDER_LAYOUTS.get(writer.layout)
@@ -93,7 +94,9 @@ def publish(writer: Writer, about: About, story: Story) -> None:
         "![Pairs by density](plots/densities.svg)\n![Pairs by scene](plots/scenes.svg)",
         _table(["", "Scene", "Split", "Pairs", "Attributes"], rows),
         "## How it was made",
-        " ".join(["It was made with Smokepair.", *map(_plain_html, story.method)]),
+        " ".join(
+            ["It was made with Smokepair.", *(escape(one, quote=False) for one in story.method)]
+        ),
         *_labels(story),
         "## Files",
         layout.advice if layout else SHARD_ADVICE,
@@ -105,17 +108,9 @@ def publish(writer: Writer, about: About, story: Story) -> None:
     writer.finish()
 
 
-def _attributes(attributes: dict[str, str]) -> str:
-    return ", ".join(f"{name}: {level}" for name, level in attributes.items())
-
-
-def _plain_html(text: str) -> str:
-    return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
-
-
 def _text(text: str) -> str:
     """Return a user's text on one line, with nothing that Markdown or HTML would act on."""
-    return _plain_html(re.sub(r"([\\`*_\[\]|#$~!])", r"\\\1", " ".join(text.split())))
+    return escape(re.sub(r"([\\`*_\[\]|#$~!])", r"\\\1", " ".join(text.split())), quote=False)
 
 
 def _table(headings: list[str], rows: list[list[str]]) -> str:
@@ -139,7 +134,7 @@ def _labels(story: Story) -> list[str]:
             by = label.facts["made_by"]
             how = _NOT_MODELS.get(by, f"model-labelled ({_text(by)})")
             how += ", then corrected with a brush" * bool(
-                label.facts.get("strokes") and by != "brush"
+                label.facts.get("strokes") and by != BRUSHED
             )
             what = "`depth` (32-bit TIFF in millimetres, with `valid` white where it is known)"
             made[f"`{story.masks[label.name]}` ({_text(label.name)})" if label.name else what][

@@ -32,7 +32,7 @@ def save_plan(project: Project, path: Path) -> None:
 def _is_loaded(path: Path, coverage: Coverage) -> bool:
     """Whether writing over a file would lose no scene, factor or level."""
     try:
-        factors, named = _read(path)
+        factors, named, _ = _read(path)
     except SmokepairError:
         return False
     scenes = {one.name: one for one in coverage.scenes}
@@ -44,7 +44,7 @@ def _is_loaded(path: Path, coverage: Coverage) -> bool:
 
 def load_plan(project: Project, path: Path) -> str:
     """Take the factors and the scenes' levels from a file. Return a sentence on that."""
-    factors, named = _read(path)
+    factors, named, unread = _read(path)
     known, before = project.scenes(), load_factors(project)
     lookalikes = {_as_a_spreadsheet_keeps(name): name for name in known}
     columns = {folded(name) for name in factors}
@@ -63,7 +63,6 @@ def load_plan(project: Project, path: Path) -> str:
         used.sort(key=lambda level: order.get(folded(level), len(order)))
     project.describe_scenes(described)
     project.store_setting("factors", factors)
-    unread = [one for one in map(folded, _rows(path)[0][1]) if one in REPORT_COLUMNS]
     said = (
         f"Read {count(len(named), 'scene')} from {path.name}, with "
         f"{listed(factors, 30) or 'no factor'}."
@@ -75,7 +74,8 @@ def _as_a_spreadsheet_keeps(name: str) -> str:
     return re.sub(r"^0+(?=[0-9]+$)", "", folded(name))
 
 
-def _read(path: Path) -> tuple[Factors, dict[str, dict[str, str]]]:
+def _read(path: Path) -> tuple[Factors, dict[str, dict[str, str]], list[str]]:
+    """Return the factors, each scene's levels, and the columns that are not read."""
     (_, header), *rows = _rows(path)
     names = [folded(cell) for cell in header]
     for name in filter(None, names):
@@ -103,7 +103,7 @@ def _read(path: Path) -> tuple[Factors, dict[str, dict[str, str]]]:
             raise SmokepairError(f"{path}, line {line}: {error}") from error
         for name, level in its.items():
             levels[name].append(level)
-    return checked_factors(levels), named
+    return checked_factors(levels), named, [one for one in names if one in REPORT_COLUMNS]
 
 
 def _rows(path: Path) -> list[tuple[int, list[str]]]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import combinations, product
 
 from common.errors import SmokepairError
-from common.words import count, folded
+from common.words import count, folded, spelt_out
 from curate.dataset.census import SceneCount, count_scenes
 from curate.dataset.splits import load_rule, store_rule
 from curate.index.project import Project, clean_name
@@ -98,7 +98,7 @@ class Suggestion:
 
     def describe(self) -> str:
         """Return it as a sentence."""
-        levels = ", ".join(f"{name}: {level}" for name, level in self.attributes.items())
+        levels = spelt_out(self.attributes)
         return f"Next: {self.scene}{f' ({levels})' if levels else ''}. {self.why}"
 
 

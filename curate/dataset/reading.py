@@ -1,6 +1,7 @@
 """Reading an export back, whatever its layout."""
 
 import json
+import re
 import tarfile
 from dataclasses import dataclass
 from functools import lru_cache
@@ -26,6 +27,11 @@ class StoredPair:
         """Whether it has a `smoky` or `clean` picture, or a label of this role."""
         halved = role in ("smoky", "clean") and "pair_file" in self.row
         return halved or bool(self.row.get(f"{role}_file"))
+
+    @property
+    def masks(self) -> list[str]:
+        """The roles of its export's masks, whether or not it has them."""
+        return [key.removesuffix("_file") for key in self.row if re.fullmatch(r"mask\d+_file", key)]
 
     def read(self, role: str) -> Field:
         """Return a picture as BGR, or a label as it is stored."""

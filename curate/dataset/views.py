@@ -84,8 +84,8 @@ def match_views(pictures: Iterable[Picture], earlier: Sequence[Matches] = ()) ->
     found, spectra = list(earlier), dict[int, Field]()
     for at, picture in enumerate(pictures):
         edges = _outlines(picture)
+        plain = _spectrum(edges)
         if at == len(found):
-            plain = _spectrum(edges)
             scores = {one: _best(plain, its) for one, its in spectra.items()}
             if 0 < max(scores.values(), default=0) < _IDENTICAL:
                 poses = _poses(edges)
@@ -94,7 +94,7 @@ def match_views(pictures: Iterable[Picture], earlier: Sequence[Matches] = ()) ->
                 }
             found.append([(one, score) for one, score in scores.items() if score > _SAME_VIEW])
         if all(score < _IDENTICAL for _, score in found[at]):
-            spectra[at] = _spectrum(edges)
+            spectra[at] = plain
     return found
 
 

@@ -12,6 +12,9 @@ from curate.index.project import Project
 from curate.index.records import FrameId
 from curate.index.schema import labels
 
+IMPORTED, BRUSHED = "import", "brush"
+"""What a label is `made_by`, if not by a model."""
+
 
 class LabelKind(StrEnum):
     """The kinds of label."""

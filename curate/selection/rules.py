@@ -77,8 +77,10 @@ def _check_ready_made(frame: Measurement, settings: Settings) -> Verdict | None:
 
 
 def _clearness(frame: Measurement, settings: Settings) -> Verdict | None:
-    detail = f"density {frame.density or 0:.2f} is under {settings.clear_below:.2f}, with no plume"
-    return dropped(Reason.CLEAR, detail) if is_clear(frame, settings) else None
+    if not is_clear(frame, settings):
+        return None
+    detail = f"density {frame.density:.2f} is under {settings.clear_below:.2f}, with no plume"
+    return dropped(Reason.CLEAR, detail)
 
 
 def _allowing(frame: Measurement, problem: Verdict | None, settings: Settings) -> Verdict:

@@ -4,7 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from statistics import fmean, pstdev
 from typing import Any
@@ -59,7 +59,7 @@ class Evaluation:
     """By method, and then by pair."""
     remarks: list[str]
 
-    @property
+    @cached_property
     def measures(self) -> list[str]:
         """The names of the scores that any picture has."""
         held = {name for its in self.scores for one in its for name in one}
@@ -105,9 +105,7 @@ def evaluate(
     """Score each folder of results, and the smoky pictures themselves where they are known."""
     pairs = read_truth(truth, smoky)
     methods = read_results(folders, pairs)
-    labelled = [
-        one for one in pairs if wishes.labels and any(one.has(role) for role in _label_roles(one))
-    ]
+    labelled = [one for one in pairs if wishes.labels and _labels_of(one)]
     scorers = [LabelScorer(one, pairs, wishes.segmenter) for one in methods] if labelled else []
     distance, least_px = None, SSIM_WINDOW_PX
     if wishes.lpips:
@@ -142,7 +140,7 @@ def evaluate(
         return found
 
     # The models use every core by themselves, and the segmenter remembers one picture.
-    workers = 1 if distance or any("mask1_file" in one.row for one in labelled) else WORKERS
+    workers = 1 if distance or any(one.masks for one in labelled) else WORKERS
     by_pair: list[Any] = []
     for result in in_order((partial(score, pair) for pair in pairs), workers):
         by_pair.append(result)
@@ -169,10 +167,10 @@ def evaluate(
     return Evaluation(pairs, methods, scores, remarks)
 
 
-def _label_roles(pair: StoredPair) -> list[str]:
-    return [
-        key[:-5] for key in pair.row if key.startswith(("depth", "mask")) and key.endswith("_file")
-    ]
+def _labels_of(pair: StoredPair) -> list[str]:
+    """Return which of `depth` and `mask` a pair has."""
+    held = {"depth": pair.has("depth"), "mask": any(map(pair.has, pair.masks))}
+    return [kind for kind, has in held.items() if has]
 
 
 def _unscored(
@@ -185,12 +183,8 @@ def _unscored(
     remarks = []
     for method, its in zip(methods, scores, strict=True):
         for kind, (name, need) in lacks.items():
-            has = (
-                any(one.has(role) for role in _label_roles(one) if kind in role) for one in pairs
-            )
-            if left := sum(
-                labelled and name not in one for labelled, one in zip(has, its, strict=True)
-            ):
+            unscored = (pair for pair, one in zip(pairs, its, strict=True) if name not in one)
+            if left := sum(kind in _labels_of(pair) for pair in unscored):
                 remarks.append(
                     f"{method.name}: no {kind} score for {count(left, 'labelled picture')}, which "
                     f"lack {need} and a supplied prediction."

@@ -40,8 +40,10 @@ def read_truth(folder: Path, smoky: Path | None = None) -> list[StoredPair]:
     pairs = [
         StoredPair(folder, {"id": name, "clean_file": path.name}) for name, path in files.items()
     ]
-    for name, path in (match_files(smoky, pairs) if smoky else {}).items():
-        pairs[list(files).index(name)].row["smoky_file"] = path.absolute()
+    if smoky:
+        inputs = match_files(smoky, pairs)
+        for pair in pairs:
+            pair.row["smoky_file"] = inputs[pair.row["id"]].absolute()
     return pairs
 
 

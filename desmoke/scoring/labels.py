@@ -1,16 +1,16 @@
 """Whether desmoking helps what comes after it: depth, and masks."""
 
 import json
-import re
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from common.arrays import Field, Picture
-from curate.dataset.labels.masks import IMPORTED, as_depth, as_mask
+from curate.dataset.labels.masks import as_depth, as_mask
 from curate.dataset.labels.matching import DEFAULT_MATCHER, depth_map, find_matcher
 from curate.dataset.labels.segmenter import segmenter
 from curate.dataset.reading import StoredPair
+from curate.index.labels import IMPORTED
 from desmoke.scoring.inputs import Results, read_prediction
 from video.stereo import EYES
 
@@ -21,7 +21,7 @@ class LabelScorer:
     def __init__(self, results: Results, pairs: Sequence[StoredPair], model: str | None) -> None:
         """`model` stands in for the segmenter that the export names."""
         self._results, self._model = results, model
-        self._masks = [key[:-5] for key in pairs[0].row if re.fullmatch(r"mask\d+_file", key)]
+        self._masks = pairs[0].masks
         self._supplied = {
             role: results.predictions(role, pairs) for role in ("depth", *self._masks)
         }

@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTreeWidgetItem
 
-from common.words import count
+from common.words import count, spelt_out
 from curate.dataset.census import exportable
 from curate.index.frames import kept_densities
 from curate.index.project import Project
@@ -109,9 +109,8 @@ class TakeList(Tab[_Found]):
             figures = _figures(
                 tallies.get(take.id, _Tally()) for take in mine if take.id in counted
             )
-            described = ", ".join(f"{name}: {value}" for name, value in attributes.items())
             branch = QTreeWidgetItem(
-                self.tree, [scene, *figures, count(len(mine), "take"), described]
+                self.tree, [scene, *figures, count(len(mine), "take"), spelt_out(attributes)]
             )
             font = branch.font(0)
             font.setBold(True)

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from common.arrays import Field, Mask, Picture
+from common.arrays import Field, Mask, Picture, size_of
 
 _TILE_PX = 8
 _WINDOW_TILES = 3
@@ -104,7 +104,7 @@ class Aligner:
     def __init__(self, detail: Picture) -> None:
         reference, redness = _channels(detail)
         self._redness = _Scale(redness)
-        self._size = reference.shape[1], reference.shape[0]
+        self._size = size_of(reference)
         self._fine, self._coarse = _Scale(reference), _Scale(cv2.pyrDown(reference))
         rows, columns = np.indices(self._fine.gram.shape[:2])
         x = (columns + 0.5) * _TILE_PX - self._size[0] / 2
@@ -174,7 +174,7 @@ class Aligner:
     def _leap(self, frame: Picture, usable: Mask) -> Field:
         """Return a shift of any size, roughly."""
         known = self._coarse.texture
-        size = known.shape[1], known.shape[0]
+        size = size_of(known)
         inside = cv2.resize(cv2.erode(usable.astype(np.float32), np.ones((3, 3), np.uint8)), size)
         taper = cv2.createHanningWindow(size, cv2.CV_32F) * inside
         (x, y), _ = cv2.phaseCorrelate(known * taper, _texture(cv2.pyrDown(frame)) * taper)
@@ -191,7 +191,7 @@ class Aligner:
 
 def undo(picture: Picture, motion: Field, how: int = cv2.INTER_CUBIC) -> Picture:
     """Return a picture moved back by a `Movement.motion`."""
-    size = picture.shape[1], picture.shape[0]
+    size = size_of(picture)
     flags = how | cv2.WARP_INVERSE_MAP
     return cv2.warpAffine(picture, motion, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
 

@@ -1,6 +1,5 @@
 """Runs the meter's networks in torch, batched, on the best device there is."""
 
-import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
@@ -13,6 +12,7 @@ from safetensors.torch import load_file
 from torch import Tensor
 
 from common.arrays import Picture
+from common.parallel import WORKERS
 from smoke.meter.network import WEIGHTS, Networks, as_batch
 
 
@@ -34,7 +34,7 @@ class Engine:
         # Reduced precision would let a GPU and a CPU decide a borderline frame differently.
         torch.backends.cudnn.allow_tf32 = False
         # Pictures this small run about twice as fast a batch to each core as split across cores.
-        self._batch, workers = (4, min(8, os.cpu_count() or 1)) if device == "cpu" else (128, 1)
+        self._batch, workers = (4, WORKERS) if device == "cpu" else (128, 1)
         self._pool = ThreadPoolExecutor(workers, "meter", torch.set_num_threads, (1,))
 
     def pair_maps(self, frames: Sequence[Picture], references: Sequence[Picture]) -> NDArray[Any]:

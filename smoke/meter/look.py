@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from common.arrays import Field, Picture, Size
+from common.arrays import Field, Picture, Size, size_of
 
 CELL_PX = 4
 """The side of one cell of the meter's maps, in pixels of the small picture."""
@@ -36,7 +36,7 @@ def small_size(size: Size) -> Size:
 
 def look_at(picture: Picture) -> Look:
     """Reduce a BGR picture."""
-    size = picture.shape[1], picture.shape[0]
+    size = size_of(picture)
     # OpenCV shrinks by exact halves several times faster than by any other factor.
     while picture.shape[0] * picture.shape[1] > _DETAIL_AREA_PX and min(picture.shape[:2]) > 64:
         height, width = picture.shape[0] // 2, picture.shape[1] // 2

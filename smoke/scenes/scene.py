@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from common.arrays import Field, Picture, Size
+from common.arrays import Field, Picture, Size, size_of
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Scene:
     @property
     def size(self) -> Size:
         """Width and height."""
-        return self.clean.shape[1], self.clean.shape[0]
+        return size_of(self.clean)
 
 
 class Sensor:

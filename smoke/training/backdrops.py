@@ -5,7 +5,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from common.arrays import Field, Size
+from common.arrays import Field, Size, size_of
 from smoke.noise import fractal_noise, pixel_grid, smooth_noise, smoothstep
 from smoke.scenes import materials, props
 from smoke.scenes.endoscope import make_endoscope
@@ -57,7 +57,7 @@ def _abstract(rng: np.random.Generator, size: Size) -> Scene:
 
 
 def _render(rng: np.random.Generator, clean: Field, surgical: bool) -> Field:
-    size = clean.shape[1], clean.shape[0]
+    size = size_of(clean)
     if not surgical and rng.uniform() < 0.2:
         blank = smoothstep(smooth_noise(rng, size, 2), rng.uniform(-1.5, 0), 0.3)[..., None]
         clean = clean + rng.uniform(0.7, 1) * blank * (cv2.blur(clean, (size[0] // 3,) * 2) - clean)

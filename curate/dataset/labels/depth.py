@@ -10,7 +10,7 @@ from common.errors import SmokepairError
 from common.progress import Progress, silent
 from curate.dataset.labels.calibration import Calibration, Rectifier, check_fit, read_calibration
 from curate.dataset.labels.checkerboard import calibrate
-from curate.dataset.labels.matching import DEFAULT_MATCHER, depth_map, find_matcher
+from curate.dataset.labels.matching import DEFAULT_MATCHER, Matcher, depth_map, find_matcher
 from curate.index.frames import references_in_use
 from curate.index.labels import Label, LabelKind, load_labels, store_labels
 from curate.index.project import Project
@@ -66,7 +66,7 @@ def label_depth(
 
     Yield a sentence, or what went wrong, for each.
     """
-    find_matcher(matcher)
+    match = find_matcher(matcher)
     for take in takes:
         if take.layout == "mono":
             raise SmokepairError(f"{take.name} has one eye, and depth needs a stereo take.")
@@ -78,14 +78,14 @@ def label_depth(
     for at, reference in enumerate(wanted := [one for one in wanted if one not in done]):
         progress("Matching the eyes", at, len(wanted))
         try:
-            yield _label(project, reference, matcher)
+            yield _label(project, reference, matcher, match)
         except SmokepairError as error:
             yield error
     if not wanted:
         yield "Every stereo reference has its depth."
 
 
-def _label(project: Project, reference: FrameId, matcher: str) -> str:
+def _label(project: Project, reference: FrameId, matcher: str, match: Matcher) -> str:
     take = project.take(reference.take_id)
     known = (
         take.settings["cameras"][0].get("calibration")
@@ -99,7 +99,7 @@ def _label(project: Project, reference: FrameId, matcher: str) -> str:
     name = f"frame {reference.ordinal} of {take.name}"
     rectifier, level = _rectified(project, reference, Calibration.of(values))
     scale = rectifier.camera[0, 0] * rectifier.baseline_mm
-    depths = [depth_map(find_matcher(matcher), level, eye, scale) for eye in (0, 1)]
+    depths = [depth_map(match, level, eye, scale) for eye in (0, 1)]
     if not (valid := depths[0] > 0).any():
         raise SmokepairError(f"The two eyes of {name} match nowhere.")
     facts = {"made_by": matcher, "rectified": True}

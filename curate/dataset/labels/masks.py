@@ -12,13 +12,11 @@ import numpy as np
 from common.arrays import Field, Mask, Picture, size_of
 from common.errors import SmokepairError
 from curate.dataset.labels.segmenter import DEFAULT_SEGMENTER, Click, segmenter
-from curate.index.labels import Label, LabelKind, load_labels, store_labels
+from curate.index.labels import BRUSHED, IMPORTED, Label, LabelKind, load_labels, store_labels
 from curate.index.project import Project, clean_name
 from curate.index.records import FrameId
 from curate.pictures import TakePictures
 from video.stills import decode, encode, read_map
-
-IMPORTED, BRUSHED = "import", "brush"
 
 _TINT = (255, 200, 0)
 
