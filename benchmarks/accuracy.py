@@ -18,17 +18,17 @@ from PIL import Image
 from scipy.stats import mannwhitneyu, spearmanr
 
 from benchmarks import made_takes as made
-from curate.index.project import Project
-from curate.pictures import TakePictures
-from curate.selection.settings import band_of
-from curate.summary import covered_bands
-from smoke.meter.fit import fit_transmission
-from smoke.meter.look import look_at
-from smoke.meter.meter import lone_density
-from smoke.meter.network import as_batch
-from smoke.scenes.catalogue import make_scene
-from smoke.scenes.endoscope import make_endoscope
-from video.stills import read_picture
+from curate.project.pictures import TakePictures
+from curate.project.project import Project
+from curate.review.summary import covered_bands
+from curate.select.settings import band_of
+from smokekit.meter.fit import fit_transmission
+from smokekit.meter.look import look_at
+from smokekit.meter.meter import lone_density
+from smokekit.meter.network import as_batch
+from smokekit.scenes.catalogue import make_scene
+from smokekit.scenes.endoscope import make_endoscope
+from smokekit.video.stills import read_picture
 
 SPOILT = {"moved", "changed", "lighting", "unverified", "corrupt", "no-reference"}
 

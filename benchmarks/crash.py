@@ -8,8 +8,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from curate.index.project import Project
-from curate.pictures import TakePictures
+from curate.project.pictures import TakePictures
+from curate.project.project import Project
 from tests.numbered import number_of
 from tests.rigs import APP, capture_arguments, piped, wait_until
 

@@ -9,25 +9,25 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from acquire.capture import capture
-from acquire.protocol import Protocol
+from acquire.protocol.steps import Protocol
+from acquire.run.capture import capture
 from benchmarks import made_takes as made
 from benchmarks.speed import measured
-from curate.dataset.labels.calibration import Calibration, Rectifier
-from curate.dataset.labels.depth import label_depth
-from curate.dataset.overlay import find_clocks
-from curate.dataset.realign import Realigner
-from curate.dataset.views import black_border
-from curate.index.frames import references_in_use
-from curate.index.labels import load_labels
-from curate.index.project import Project
-from curate.review import Review
+from curate.export.overlay import find_clocks
+from curate.export.realign import Realigner
+from curate.labels.calibration import Calibration, Rectifier
+from curate.labels.depth import label_depth
+from curate.project.frames import references_in_use
+from curate.project.labels import load_labels
+from curate.project.project import Project
+from curate.review.review import Review
+from curate.splits.views import black_border
 from hardware.rig import simulated_rig
-from smoke.scenes.catalogue import SETTINGS, make_scene
-from smoke.scenes.props import BurntInClock
-from smoke.scenes.stereo import SecondEye
+from smokekit.scenes.catalogue import SETTINGS, make_scene
+from smokekit.scenes.props import BurntInClock
+from smokekit.scenes.stereo import SecondEye
+from smokekit.video.stills import decode
 from tests.rigs import APP
-from video.stills import decode
 
 
 def board_views(calibration, poses):

@@ -16,10 +16,10 @@ from skimage.color import rgb2ycbcr
 from skimage.metrics import peak_signal_noise_ratio, structural_similarity
 
 from benchmarks import made_takes as made
-from common.pretrained import model_folder
 from desmoke.scoring.lpips import Lpips
 from desmoke.scoring.metrics import luma, psnr, ssim
-from smoke.scenes.catalogue import SETTINGS, make_scene
+from smokekit.pretrained import model_folder
+from smokekit.scenes.catalogue import SETTINGS, make_scene
 from tests.rigs import APP
 
 
@@ -107,7 +107,7 @@ def synth(folder, data):
 
 def published(folder, data):
     """Fit eight steps to one batch at the published rate, so that only learning moves the loss."""
-    from desmoke.network import pretrained_network
+    from desmoke.network.model import pretrained_network
     from desmoke.training.examples import Example
     from desmoke.training.train import loss_of
 

@@ -14,15 +14,15 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from acquire.catch_up import catch_up
+from acquire.run.catch_up import catch_up
 from benchmarks import made_takes as made
-from common.progress import silent
-from curate.dataset.export import export
-from curate.index.frames import list_frames
-from curate.index.project import INDEX_NAME, Project
-from curate.review import Review
-from curate.verify import check_export, check_project
-from smoke.scenes.catalogue import make_scene
+from curate.export.export import export
+from curate.export.verify import check_export, check_project
+from curate.project.frames import list_frames
+from curate.project.project import INDEX_NAME, Project
+from curate.review.review import Review
+from smokekit.progress import silent
+from smokekit.scenes.catalogue import make_scene
 from tests.rigs import APP, write_toml
 
 KINDS = ("capture", "import", "review", "export")

@@ -13,9 +13,9 @@ import cv2
 import numpy as np
 
 from curate.curator import curate_take
-from curate.importer import import_take, inspect
-from curate.index.frames import list_frames
-from curate.index.project import Project
+from curate.ingest.importer import import_take, inspect
+from curate.project.frames import list_frames
+from curate.project.project import Project
 
 SMOKES = {"white": (222, 216, 210), "black": (22, 24, 27), "infrared": (185, 185, 185)}
 

@@ -5,10 +5,10 @@ from functools import partial
 
 import numpy as np
 
-from smoke.meter.engine import Engine, best_device
-from smoke.meter.look import look_at
-from smoke.meter.meter import Meter
-from smoke.training.clips import make_clip
+from smokekit.meter.engine import Engine, best_device
+from smokekit.meter.look import look_at
+from smokekit.meter.meter import Meter
+from smokekit.meter.training.clips import make_clip
 
 
 def per_second(work, count):

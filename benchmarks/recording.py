@@ -59,7 +59,7 @@ def shown(count, fps):
 
 def prepare(path, size, seed):
     from benchmarks import made_takes as made
-    from smoke.scenes.catalogue import make_scene
+    from smokekit.scenes.catalogue import make_scene
 
     scene = make_scene("daylight", seed, size)
     script = made.Script(scene.clean, [(0, 0), (_PREPARED // 4 - 1, 0.9)], depth=scene.depth, fps=1)
@@ -84,8 +84,8 @@ def memory_mb(pid):
 
 
 def measure(case, raw, seconds):
-    from curate.index.project import Project
-    from curate.pictures import TakePictures
+    from curate.project.pictures import TakePictures
+    from curate.project.project import Project
     from tests.rigs import APP, capture_arguments
 
     size, fps, eyes = CASES[case]
@@ -147,7 +147,7 @@ def measure(case, raw, seconds):
 
 
 def _missing(clip, fps):
-    from video.table import FrameTable
+    from smokekit.video.table import FrameTable
 
     times = FrameTable.from_bytes(clip.frame_table).rows["time_s"]
     return round(times[-1] * fps) + 1 - len(times)

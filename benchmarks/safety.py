@@ -87,7 +87,13 @@ def main():
     trials = parser.parse_args().trials
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload(
-        ["smoke.meter.engine", "acquire.capture", "cli.app", "cli.operating", "tests.wire"]
+        [
+            "smokekit.meter.engine",
+            "acquire.run.capture",
+            "smokepair.commands.app",
+            "smokepair.commands.operating",
+            "tests.wire",
+        ]
     )
     for fault, limit_s in LIMITS_S.items():
         with ThreadPoolExecutor(3) as pool:

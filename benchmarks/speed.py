@@ -12,10 +12,10 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks import made_takes as made
-from curate.dataset.reading import read_export
-from curate.index.project import Project
-from curate.selection.settings import band_counts, change_settings
-from smoke.scenes.catalogue import SETTINGS, make_scene
+from curate.export.reading import read_export
+from curate.project.project import Project
+from curate.select.settings import band_counts, change_settings
+from smokekit.scenes.catalogue import SETTINGS, make_scene
 from tests.rigs import APP
 
 H264 = "-preset", "veryfast", "-crf", "21", "-g", "60", "-sc_threshold", "0"

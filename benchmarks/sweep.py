@@ -3,11 +3,11 @@
 import tempfile
 from pathlib import Path
 
-from acquire.capture import capture
-from acquire.protocol import load_protocol
-from curate.index.frames import list_frames
-from curate.index.project import Project
-from curate.selection.settings import band_counts
+from acquire.protocol.steps import load_protocol
+from acquire.run.capture import capture
+from curate.project.frames import list_frames
+from curate.project.project import Project
+from curate.select.settings import band_counts
 from hardware.rig import simulated_rig
 
 CHAMBERS = {

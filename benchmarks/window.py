@@ -19,8 +19,8 @@ from PySide6.QtWidgets import QApplication
 
 from benchmarks.speed import long_take
 from curate.curator import curate_take
-from curate.index.frames import load_measurements, load_thumbnails, store_measurements
-from curate.index.records import FrameId
+from curate.project.frames import load_measurements, load_thumbnails, store_measurements
+from curate.project.records import FrameId
 from gui.window import Window
 
 FIRST_PAINT = """

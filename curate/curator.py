@@ -4,18 +4,18 @@ import gc
 import hashlib
 from typing import TYPE_CHECKING
 
-from common.progress import Progress, silent
-from curate.index.decisions import Decisions, load_decisions
-from curate.index.frames import load_measurements, store_measurements, store_verdicts
-from curate.index.project import Project
-from curate.index.records import Origin, Take
-from curate.index.schema import takes
-from curate.selection.rules import select
-from curate.selection.settings import Settings, load_settings
-from smoke.meter.version import METER_VERSION
+from curate.project.decisions import Decisions, load_decisions
+from curate.project.frames import load_measurements, store_measurements, store_verdicts
+from curate.project.project import Project
+from curate.project.records import Origin, Take
+from curate.project.schema import takes
+from curate.select.rules import select
+from curate.select.settings import Settings, load_settings
+from smokekit.meter.version import METER_VERSION
+from smokekit.progress import Progress, silent
 
 if TYPE_CHECKING:
-    from curate.measuring import Measured
+    from curate.measure.measuring import Measured
 
 
 def _measuring_key(settings: Settings, decisions: Decisions) -> str:
@@ -51,8 +51,8 @@ def curate_take(
         if ready and not decisions.mark and ready.interval_s == settings.interval_s:
             frames, thumbnails, survey = ready.frames, ready.thumbnails, ready.state | {"key": key}
         elif not frames or decisions.keep.keys() - {frame.ordinal for frame in frames}:
-            from curate.measuring import measure_take, recount
-            from video.reader import FrameMissingError
+            from curate.measure.measuring import measure_take, recount
+            from smokekit.video.reader import FrameMissingError
 
             try:
                 measured = measure_take(project, take, settings, decisions, frames, progress)

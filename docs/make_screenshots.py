@@ -9,13 +9,13 @@ from pathlib import Path
 from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QApplication
 
-from acquire.demo import capture_demo
-from acquire.operator import Controls
-from curate.dataset.labels.masks import Labeller
-from curate.dataset.plans import use_preset
-from curate.index.frames import references_in_use
-from curate.index.project import Project
-from gui.pages.labels import LabelsTab
+from acquire.run.demo import capture_demo
+from acquire.run.operator import Controls
+from curate.labels.masks import Labeller
+from curate.plan.plans import use_preset
+from curate.project.frames import references_in_use
+from curate.project.project import Project
+from gui.pages.dataset.labels import LabelsTab
 from gui.window import Window
 
 

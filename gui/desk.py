@@ -8,14 +8,14 @@ from platformdirs import user_config_path
 from PySide6.QtCore import QObject, QSettings, Qt, QTimer, Signal
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from acquire.operator import NotOffError, Status
-from acquire.rig_choice import choose_rig
-from common.errors import SmokepairError
-from curate.index.project import Project
-from gui.work import jobs
-from gui.work.lanes import Failed, Lane, Reader, WorkerDiedError
+from acquire.run.operator import NotOffError, Status
+from acquire.run.rig_choice import choose_rig
+from curate.project.project import Project
+from gui.workers import jobs
+from gui.workers.lanes import Failed, Lane, Reader, WorkerDiedError
 from hardware.outputs import OFF
 from hardware.rig import Rig, simulated_rig
+from smokekit.errors import SmokepairError
 
 _RECENT = 8
 _HEARTBEAT_MS = 100

@@ -6,7 +6,7 @@ import sys
 from importlib.util import find_spec
 from pathlib import Path
 
-from common.errors import SmokepairError
+from smokekit.errors import SmokepairError
 
 
 def has_display() -> bool:

@@ -10,14 +10,14 @@ from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QShortcut
 from PySide6.QtWidgets import QApplication, QButtonGroup, QProgressBar, QStackedWidget, QWidget
 
-from acquire.operator import Status
-from curate.index.project import INDEX_NAME
+from acquire.run.operator import Status
+from curate.project.project import INDEX_NAME
 from gui.desk import Desk
-from gui.pages.capture import CapturePage
-from gui.pages.dataset import DatasetPage
-from gui.pages.review import ReviewPage
-from gui.pages.rig import RigPage
-from gui.pages.start import StartPage
+from gui.pages.capture.page import CapturePage
+from gui.pages.dataset.page import DatasetPage
+from gui.pages.review.page import ReviewPage
+from gui.pages.rig.page import RigPage
+from gui.pages.start.page import StartPage
 from gui.widgets.banner import Banner
 from gui.widgets.basics import button, column, enlarge, give_key, label, panel, row
 

@@ -4,8 +4,8 @@ from typing import Any, Protocol
 
 import av
 
-from common.errors import SmokepairError
-from video.writer import Encoding, Shot
+from smokekit.errors import SmokepairError
+from smokekit.video.writer import Encoding, Shot
 
 
 class CameraError(SmokepairError):

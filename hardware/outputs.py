@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
-from common.errors import SmokepairError
+from smokekit.errors import SmokepairError
 
 LEASE_S = 1.0
 

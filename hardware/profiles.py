@@ -7,7 +7,7 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from common.toml_files import KeyedError, Strict
+from smokekit.toml_files import KeyedError, Strict
 
 _Channel = Annotated[int, Field(ge=1, le=512)]
 _Value = Annotated[int, Field(ge=0, le=255)]

@@ -7,8 +7,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from common.toml_files import KeyedError, Strict, load_toml
 from hardware.profiles import Profile, built_in_profiles
+from smokekit.toml_files import KeyedError, Strict, load_toml
 
 SIMULATED, MANUAL = "simulated", "manual"
 

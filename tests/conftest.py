@@ -10,8 +10,8 @@ from hypothesis import HealthCheck, settings
 
 import main
 from benchmarks import made_takes as made
-from curate.index.project import Project
-from smoke.scenes.catalogue import make_scene
+from curate.project.project import Project
+from smokekit.scenes.catalogue import make_scene
 from tests.rigs import APP
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from benchmarks import made_takes as made
-from smoke.scenes.catalogue import make_scene
+from smokekit.scenes.catalogue import make_scene
 
 SMALL = (192, 108)
 

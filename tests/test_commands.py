@@ -13,8 +13,8 @@ import numpy as np
 import pytest
 
 from benchmarks import made_takes as made
-from curate.dataset.export import export
-from curate.index.project import Project
+from curate.export.export import export
+from curate.project.project import Project
 from tests.conftest import exported
 from tests.numbered import decode_in_order
 from tests.test_video import H264, write

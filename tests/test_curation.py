@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from benchmarks import made_takes as made
-from curate.summary import covered_bands
+from curate.review.summary import covered_bands
 from tests.conftest import SIZE
 
 FOREVER = 1e9

@@ -11,18 +11,18 @@ import numpy as np
 import pytest
 
 from benchmarks import made_takes as made
-from curate.dataset.about import change_about
-from curate.dataset.export import export
-from curate.dataset.options import FORMATS, Options
-from curate.dataset.overlay import find_clocks
-from curate.index.project import Project
-from curate.review import Review
-from curate.selection.settings import change_settings
+from curate.export.about import change_about
+from curate.export.export import export
+from curate.export.options import FORMATS, Options
+from curate.export.overlay import find_clocks
+from curate.project.project import Project
+from curate.review.review import Review
+from curate.select.settings import change_settings
 from hardware.clock import WallClock
 from hardware.outputs import Levels
 from hardware.rig import CameraConfig
 from hardware.simulated.devices import SimulatedCamera
-from smoke.scenes.props import BurntInClock
+from smokekit.scenes.props import BurntInClock
 from tests.conftest import SIZE, exported
 from tests.small_takes import add_take, bgr, small_pictures
 

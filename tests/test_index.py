@@ -8,11 +8,11 @@ import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from common.errors import SmokepairError
-from curate.index import database, schema
-from curate.index.database import Database
-from curate.index.project import Project
-from curate.review import Review
+from curate.project import database, schema
+from curate.project.database import Database
+from curate.project.project import Project
+from curate.review.review import Review
+from smokekit.errors import SmokepairError
 from tests.conftest import exported
 from tests.fixtures.make_project import contents
 

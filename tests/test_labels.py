@@ -7,14 +7,14 @@ import cv2
 import numpy as np
 import pytest
 
-from acquire.capture import capture
-from acquire.protocol import Protocol
+from acquire.protocol.steps import Protocol
+from acquire.run.capture import capture
 from benchmarks.datasets import board_views, depth_error
-from curate.dataset.labels.calibration import read_calibration
-from curate.index.project import Project
+from curate.labels.calibration import read_calibration
+from curate.project.project import Project
 from hardware.rig import simulated_rig
-from smoke.scenes.catalogue import make_scene
-from smoke.scenes.stereo import SecondEye
+from smokekit.scenes.catalogue import make_scene
+from smokekit.scenes.stereo import SecondEye
 from tests.conftest import exported
 from tests.small_takes import add_take, small_pictures, write_frames
 

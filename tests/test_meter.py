@@ -11,13 +11,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks import made_takes as made
-from smoke.imaging import Turbulence, base_for_density, transmission, veil
-from smoke.meter.look import look_at
-from smoke.meter.meter import Meter, lone_density
-from smoke.meter.network import WEIGHTS
-from smoke.scenes.catalogue import SETTINGS, make_scene
-from smoke.scenes.props import BurntInClock
-from smoke.training.clips import make_clip
+from smokekit.imaging.model import Turbulence, base_for_density, transmission, veil
+from smokekit.meter.look import look_at
+from smokekit.meter.meter import Meter, lone_density
+from smokekit.meter.network import WEIGHTS
+from smokekit.meter.training.clips import make_clip
+from smokekit.scenes.catalogue import SETTINGS, make_scene
+from smokekit.scenes.props import BurntInClock
 from tests.conftest import SIZE
 
 
@@ -138,5 +138,5 @@ def test_the_weights_are_small_and_their_training_runs_from_a_seed(tmp_path):
     )
     out = tmp_path / "weights.safetensors"
     options = ["--out", out, "--clips", "2", "--steps", "3", "--batch", "2"]
-    subprocess.run([sys.executable, "-m", "smoke.training.train", *options], check=True)
+    subprocess.run([sys.executable, "-m", "smokekit.meter.training.train", *options], check=True)
     assert out.stat().st_size == WEIGHTS.stat().st_size

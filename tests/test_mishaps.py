@@ -10,13 +10,13 @@ import av
 import numpy as np
 import pytest
 
-from acquire.capture import capture
-from acquire.protocol import Protocol
+from acquire.protocol.steps import Protocol
+from acquire.run.capture import capture
 from benchmarks import made_takes as made
 from benchmarks.kills import Trial
-from curate.pictures import TakePictures
-from curate.review import Review
-from curate.verify import check_project
+from curate.export.verify import check_project
+from curate.project.pictures import TakePictures
+from curate.review.review import Review
 from hardware.rig import Rig
 from tests.conftest import exported
 from tests.rigs import APP, SMALL_CAMERA, capture_arguments, wait_until

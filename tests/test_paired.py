@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 
 from benchmarks import made_takes as made
-from curate.dataset.paired.files import find_paired_set
-from curate.index.project import Project
+from curate.ingest.paired.files import find_paired_set
+from curate.project.project import Project
 from tests.conftest import SIZE, exported
 from tests.small_takes import small_pictures
 

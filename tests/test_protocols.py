@@ -5,18 +5,18 @@ import typing
 import numpy as np
 import pytest
 
-from acquire.capture import capture
-from acquire.operator import Controls
-from acquire.protocol import Protocol, load_protocol
+from acquire.protocol.steps import Protocol, load_protocol
+from acquire.run.capture import capture
+from acquire.run.operator import Controls
 from curate.curator import curate_take
-from curate.index.frames import list_frames
-from curate.index.project import Project
-from curate.summary import covered_bands
+from curate.project.frames import list_frames
+from curate.project.project import Project
+from curate.review.summary import covered_bands
 from hardware.clock import SimulatedClock
 from hardware.outputs import Levels
 from hardware.rig import CameraConfig, load_rig, simulated_rig
 from hardware.simulated.devices import SimulatedCamera
-from smoke.scenes.catalogue import SETTINGS
+from smokekit.scenes.catalogue import SETTINGS
 from tests.conftest import exported
 from tests.rigs import SMALL_CAMERA, capture_arguments, write_toml
 

@@ -14,16 +14,16 @@ import numpy as np
 import pytest
 
 from benchmarks import made_takes as made
-from curate.index.project import Project
-from curate.pictures import TakePictures
+from curate.project.pictures import TakePictures
+from curate.project.project import Project
 from hardware.camera import CameraError
 from hardware.cameras import controls, discovery
 from hardware.rig import redact
+from smokekit.video.probe import probe_video
+from smokekit.video.writer import ClipWriter, Encoding, Shot
 from tests.numbered import decode_in_order, number_of
 from tests.rigs import SMALL_CAMERA, capture_arguments, piped, wait_until
 from tests.test_video import H264, pictures, write
-from video.probe import probe_video
-from video.writer import ClipWriter, Encoding, Shot
 
 NO_FOG = {"driver": "simulated"}
 

@@ -10,17 +10,17 @@ import serial
 from hypothesis import given
 from hypothesis import strategies as st
 
-from acquire.capture import capture
-from acquire.operator import Controls, NotOffError
-from acquire.protocol import Protocol
-from acquire.switchboard import Switchboard
-from common.errors import SmokepairError
-from curate.index.project import Project
+from acquire.protocol.steps import Protocol
+from acquire.run.capture import capture
+from acquire.run.operator import Controls, NotOffError
+from acquire.run.switchboard import Switchboard
+from curate.project.project import Project
 from hardware.clock import WallClock
 from hardware.guard.client import GuardedOutputs
 from hardware.interlock import Interlock
 from hardware.outputs import Levels
 from hardware.rig import Rig
+from smokekit.errors import SmokepairError
 from tests.rigs import LONG_FOG, SMALL_CAMERA, capture_arguments, piped, wait_until, write_toml
 from tests.wire import Device
 
@@ -225,7 +225,7 @@ def test_a_busy_port_or_a_silent_camera_is_refused_before_anything_fires(
         assert run(*capture_arguments(tmp_path, widget.table())).refused(
             widget.path, "in use", "rig.toml, line"
         )
-    monkeypatch.setattr("acquire.session.FIRST_PICTURE_S", 1.5)
+    monkeypatch.setattr("acquire.run.session.FIRST_PICTURE_S", 1.5)
     result = run(
         *capture_arguments(tmp_path, widget.table(), {"source": "pipe", "command": ["sleep", "20"]})
     )

@@ -109,7 +109,7 @@ def test_depth_and_masks_are_scored_by_matching_again_or_from_predictions(run, s
 
 
 def test_a_video_keeps_its_frames_times_and_colours(run, tmp_path):
-    from desmoke.apply import desmoke
+    from desmoke.network.apply import desmoke
 
     pictures = small_pictures(0, (0, 0.2, 0.4, 0.6))
     clip = made.write_video(tmp_path / "in.mp4", pictures, 4, crf="1")
@@ -128,7 +128,7 @@ def test_a_video_keeps_its_frames_times_and_colours(run, tmp_path):
 
 @pytest.mark.parametrize("layout", ["default", "pix2pix", "webdataset"])
 def test_synthesis_is_seeded_and_its_map_is_true(run, tmp_path, layout):
-    from curate.dataset.reading import read_export
+    from curate.export.reading import read_export
 
     folder = write_frames(tmp_path / "clean", [small_pictures(view, (0,))[0] for view in range(2)])
     for name, seed in (("a", 1), ("b", 1), ("c", 2)):

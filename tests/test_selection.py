@@ -6,11 +6,11 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from curate.index.records import FrameId, Measurement, Origin
-from curate.selection.checks import failure
-from curate.selection.rules import select
-from curate.selection.sampler import interval_samples
-from curate.selection.settings import Settings, band_of
+from curate.project.records import FrameId, Measurement, Origin
+from curate.select.checks import failure
+from curate.select.rules import select
+from curate.select.sampler import interval_samples
+from curate.select.settings import Settings, band_of
 
 
 def frame(ordinal, density, residual=0, **figures):

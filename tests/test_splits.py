@@ -9,17 +9,17 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from curate.dataset.balance import balance, spread_evenly
-from curate.dataset.export import export
-from curate.dataset.plan_file import load_plan, save_plan
-from curate.dataset.plans import Coverage, load_factors, use_preset
-from curate.dataset.splits import assign_splits
-from curate.dataset.views import connected, match_views
-from curate.index.frames import list_frames
-from curate.index.project import Project
-from curate.review import Review
-from smoke.scenes.catalogue import SETTINGS, make_scene
-from smoke.scenes.scene import Sensor
+from curate.export.export import export
+from curate.plan.plan_file import load_plan, save_plan
+from curate.plan.plans import Coverage, load_factors, use_preset
+from curate.project.frames import list_frames
+from curate.project.project import Project
+from curate.review.review import Review
+from curate.splits.balance import balance, spread_evenly
+from curate.splits.splits import assign_splits
+from curate.splits.views import connected, match_views
+from smokekit.scenes.catalogue import SETTINGS, make_scene
+from smokekit.scenes.scene import Sensor
 from tests.conftest import exported
 from tests.small_takes import SMALL, add_take, small_pictures
 

@@ -12,9 +12,9 @@ import pytest
 import torch
 from safetensors.torch import load_file, save_file
 
-from desmoke import weights
-from desmoke.learned import Learned
-from desmoke.network import Design, Network, pretrained_network, restore
+from desmoke.network import weights
+from desmoke.network.learned import Learned
+from desmoke.network.model import Design, Network, pretrained_network, restore
 from desmoke.training.examples import Example
 from desmoke.training.recipe import PRESETS
 from desmoke.training.train import loss_of, rate_at

@@ -11,14 +11,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
+from smokekit.video.container import VideoError
+from smokekit.video.footage import Clip, Footage
+from smokekit.video.probe import probe_video
+from smokekit.video.reader import FrameMissingError
+from smokekit.video.stereo import Layout
+from smokekit.video.stills import natural_order, probe_folder, read_picture
+from smokekit.video.table import FrameTable
 from tests.numbered import decode_in_order, number, number_of
-from video.container import VideoError
-from video.footage import Clip, Footage
-from video.probe import probe_video
-from video.reader import FrameMissingError
-from video.stereo import Layout
-from video.stills import natural_order, probe_folder, read_picture
-from video.table import FrameTable
 
 COUNT = 70
 H264 = {"x264-params": "keyint=12:bframes=3:b-adapt=0:scenecut=0"}

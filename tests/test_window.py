@@ -18,10 +18,10 @@ from PySide6.QtWidgets import (
     QTableWidget,
 )
 
-from curate.index.frames import list_frames
-from curate.index.project import Project
-from curate.selection.settings import load_settings
-from gui.pages.protocol_editor import ProtocolEditor
+from curate.project.frames import list_frames
+from curate.project.project import Project
+from curate.select.settings import load_settings
+from gui.pages.capture.protocol_editor import ProtocolEditor
 from gui.widgets.canvas import Canvas
 from gui.window import Window
 from hardware.rig import Rig
@@ -124,7 +124,7 @@ class Technician:
 
 @pytest.fixture
 def tech(qtbot, tmp_path, monkeypatch):
-    monkeypatch.setattr("gui.pages.capture.SIMULATED_SPEED", 12)
+    monkeypatch.setattr("gui.pages.capture.page.SIMULATED_SPEED", 12)
     technician = Technician(qtbot)
     yield technician
     technician.leave()

@@ -9,17 +9,17 @@ from pathlib import Path
 from statistics import fmean, pstdev
 from typing import Any
 
-from common.arrays import size_of
-from common.errors import SmokepairError
-from common.parallel import WORKERS, in_order
-from common.progress import Progress, silent
-from common.words import count, listed
-from curate.dataset.options import THICKNESSES
-from curate.dataset.reading import StoredPair
-from curate.dataset.splits import TRAIN
+from curate.export.options import THICKNESSES
+from curate.export.reading import StoredPair
+from curate.splits.splits import TRAIN
 from desmoke.scoring.inputs import Results, read_results, read_truth
 from desmoke.scoring.labels import LabelScorer
 from desmoke.scoring.metrics import SSIM_WINDOW_PX, luma, psnr, ssim
+from smokekit.arrays import size_of
+from smokekit.errors import SmokepairError
+from smokekit.parallel import WORKERS, in_order
+from smokekit.progress import Progress, silent
+from smokekit.words import count, listed
 
 Scores = dict[str, float]
 

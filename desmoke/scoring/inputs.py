@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from common.arrays import Field, Picture
-from common.errors import SmokepairError
-from common.words import count, listed
-from curate.dataset.reading import StoredPair, is_export, read_export
-from desmoke.pairs import held_out, read_pairs, refuse_a_project
-from video.stills import PICTURE_SUFFIXES, list_files, read_map, read_picture
+from curate.export.reading import StoredPair, is_export, read_export
+from desmoke.training.pairs import held_out, read_pairs, refuse_a_project
+from smokekit.arrays import Field, Picture
+from smokekit.errors import SmokepairError
+from smokekit.video.stills import PICTURE_SUFFIXES, list_files, read_map, read_picture
+from smokekit.words import count, listed
 
 NO_DESMOKING = "no desmoking"
 

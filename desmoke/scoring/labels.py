@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from common.arrays import Field, Picture
-from curate.dataset.labels.masks import as_depth, as_mask
-from curate.dataset.labels.matching import DEFAULT_MATCHER, depth_map, find_matcher
-from curate.dataset.labels.segmenter import segmenter
-from curate.dataset.reading import StoredPair
-from curate.index.labels import IMPORTED
+from curate.export.reading import StoredPair
+from curate.labels.masks import as_depth, as_mask
+from curate.labels.matching import DEFAULT_MATCHER, depth_map, find_matcher
+from curate.labels.segmenter import segmenter
+from curate.project.labels import IMPORTED
 from desmoke.scoring.inputs import Results, read_prediction
-from video.stereo import EYES
+from smokekit.arrays import Field, Picture
+from smokekit.video.stereo import EYES
 
 
 class LabelScorer:

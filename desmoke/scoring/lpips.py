@@ -9,11 +9,11 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file
 from torch.nn import functional
 
-from common.arrays import Picture
-from common.errors import SmokepairError
-from common.pretrained import IMAGENET_MEAN, IMAGENET_SPREAD, model_folder, require
-from desmoke.network import as_tensor
-from smoke.meter.engine import best_device
+from desmoke.network.model import as_tensor
+from smokekit.arrays import Picture
+from smokekit.errors import SmokepairError
+from smokekit.meter.engine import best_device
+from smokekit.pretrained import IMAGENET_MEAN, IMAGENET_SPREAD, model_folder, require
 
 LEAST_SIDE_PX = 16
 

@@ -5,7 +5,7 @@ import math
 import cv2
 import numpy as np
 
-from common.arrays import Field, Picture
+from smokekit.arrays import Field, Picture
 
 SSIM_WINDOW_PX = 11
 

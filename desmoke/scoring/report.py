@@ -10,10 +10,10 @@ from typing import Any
 import cv2
 import numpy as np
 
-from common.arrays import Picture
-from common.tables import write_csv
-from common.words import count
 from desmoke.scoring.evaluate import CONVENTIONS, SPREADS, Evaluation
+from smokekit.arrays import Picture
+from smokekit.tables import write_csv
+from smokekit.words import count
 
 _SHOWN, _SHOWN_WIDTH = 8, 420
 _STYLE = (

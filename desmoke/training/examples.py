@@ -7,15 +7,15 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from common.arrays import Picture, size_of
-from common.errors import SmokepairError
-from curate.dataset.reading import StoredPair
-from curate.dataset.splits import TRAIN, VALIDATION
-from desmoke.pairs import read_pairs
-from desmoke.sources import CleanPicture, clean_pictures, cover
-from desmoke.synth import PER_PICTURE
-from desmoke.synthesis import add_smoke
+from curate.export.reading import StoredPair
+from curate.splits.splits import TRAIN, VALIDATION
+from desmoke.synthesis.smoke import add_smoke
+from desmoke.synthesis.sources import CleanPicture, clean_pictures, cover
+from desmoke.synthesis.triples import PER_PICTURE
+from desmoke.training.pairs import read_pairs
 from desmoke.training.recipe import Recipe
+from smokekit.arrays import Picture, size_of
+from smokekit.errors import SmokepairError
 
 _MEMORY_BYTES = 1_500_000_000
 _MOST_ZOOM = 1.3

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from common.arrays import Size
-from common.errors import SmokepairError
+from smokekit.arrays import Size
+from smokekit.errors import SmokepairError
 
 SMOKE_MAP_WEIGHT = 0.1
 

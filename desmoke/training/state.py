@@ -8,12 +8,12 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from common.errors import SmokepairError
-from common.tables import write_csv
-from common.words import listed
-from desmoke import weights
-from desmoke.network import Design, Network, pretrained_network
+from desmoke.network import weights
+from desmoke.network.model import Design, Network, pretrained_network
 from desmoke.training.recipe import Recipe
+from smokekit.errors import SmokepairError
+from smokekit.tables import write_csv
+from smokekit.words import listed
 
 CHECKPOINT, LOG, LOCK = "checkpoint.safetensors", "log.csv", "run.lock"
 

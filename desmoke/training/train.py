@@ -14,16 +14,16 @@ import torch
 from filelock import FileLock, Timeout
 from torch import Tensor, nn
 
-from common.errors import SmokepairError
-from common.parallel import in_order
-from desmoke import weights
-from desmoke.learned import Learned
-from desmoke.network import as_tensor, restore
+from desmoke.network import weights
+from desmoke.network.learned import Learned
+from desmoke.network.model import as_tensor, restore
 from desmoke.scoring.metrics import luma, psnr
 from desmoke.training.examples import Example, Examples
 from desmoke.training.recipe import SMOKE_MAP_WEIGHT, Recipe
 from desmoke.training.state import LOCK, Standing, State, open_run
 from desmoke.training.team import Team, joined
+from smokekit.errors import SmokepairError
+from smokekit.parallel import in_order
 
 CHECKPOINT_EVERY_S = 60.0
 

@@ -6,7 +6,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from curate.selection.settings import BAND_WIDTH, BANDS
+from curate.select.settings import BAND_WIDTH, BANDS
 
 
 class Bands(QWidget):

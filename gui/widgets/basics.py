@@ -19,7 +19,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from common.arrays import Picture
+from smokekit.arrays import Picture
 
 Part = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
 """A part of a row or column: with a share of the spare room, or None for the room itself."""

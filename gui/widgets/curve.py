@@ -8,7 +8,7 @@ from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QBrush, QColor, QMouseEvent
 from PySide6.QtWidgets import QWidget
 
-from curate.index.records import Event, FrameRow, Reason, Status
+from curate.project.records import Event, FrameRow, Reason, Status
 from gui.widgets.basics import column
 
 # Colour is never the only sign: spans have their own hatching, and verdicts their own shapes.

@@ -16,7 +16,7 @@ from PySide6.QtCore import (
 from PySide6.QtGui import QGuiApplication, QImage, QPainter, QPixmap
 from PySide6.QtWidgets import QDoubleSpinBox, QListView, QWidget
 
-from curate.index.records import FrameRow, Reason, Status
+from curate.project.records import FrameRow, Reason, Status
 from gui.widgets.basics import choice, column, label, row
 from gui.widgets.curve import MARKS, mark_of
 

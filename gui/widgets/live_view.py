@@ -8,8 +8,8 @@ from PySide6.QtCore import QRectF, QSizeF, Qt
 from PySide6.QtGui import QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from common.arrays import Field, Picture
 from gui.widgets.basics import as_image, enlarge
+from smokekit.arrays import Field, Picture
 
 BACKDROP = "#16181c"
 

@@ -13,12 +13,12 @@ from typing import Any
 import av
 from av.container import InputContainer
 
-from common.errors import SmokepairError
 from hardware.camera import CameraError
 from hardware.cameras.discovery import INPUT_FORMAT, find_camera
 from hardware.rig import CameraConfig, redact
-from video.container import check_size, open_video, packets
-from video.writer import Shot
+from smokekit.errors import SmokepairError
+from smokekit.video.container import check_size, open_video, packets
+from smokekit.video.writer import Shot
 
 _OPEN_TIMEOUT_S, _READ_TIMEOUT_S = 8.0, 3.0
 _REPLAY_BUFFER_FRAMES = 4

@@ -6,10 +6,10 @@ from collections import deque
 import cv2
 import numpy as np
 
-from common.arrays import Field, Size
 from hardware.outputs import OFF, Levels
-from smoke.imaging import Turbulence
-from smoke.noise import displace, fractal_noise, pixel_grid
+from smokekit.arrays import Field, Size
+from smokekit.imaging.model import Turbulence
+from smokekit.imaging.noise import displace, fractal_noise, pixel_grid
 
 _GRID = (128, 72)
 _FILL_PER_S = 0.16  # Of optical depth, at full output.

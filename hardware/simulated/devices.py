@@ -7,18 +7,18 @@ import av
 import cv2
 import numpy as np
 
-from common.arrays import Field, Picture, size_of
 from hardware.clock import Clock
 from hardware.interlock import Interlock
 from hardware.outputs import Levels, Report
 from hardware.rig import CameraConfig, Limits
 from hardware.simulated.chamber import Chamber
-from smoke.imaging import Shade, smoke_light, transmission, veil
-from smoke.scenes.catalogue import make_scene
-from smoke.scenes.scene import Sensor
-from smoke.scenes.stereo import SecondEye
-from video.stereo import Layout, join_eyes
-from video.writer import Encoding, Shot
+from smokekit.arrays import Field, Picture, size_of
+from smokekit.imaging.model import Shade, smoke_light, transmission, veil
+from smokekit.scenes.catalogue import make_scene
+from smokekit.scenes.scene import Sensor
+from smokekit.scenes.stereo import SecondEye
+from smokekit.video.stereo import Layout, join_eyes
+from smokekit.video.writer import Encoding, Shot
 
 
 class SimulatedCamera:

@@ -1,0 +1,1 @@
+"""Protocols: the steps of a take, and what runs them."""

@@ -1,0 +1,71 @@
+"""Runs any protocol. It owns the timing and touches no device: it only says what it wants."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from acquire.protocol.gauge import Gauge
+from acquire.protocol.steps import Step
+from acquire.protocol.sweep import sweep
+from hardware.outputs import OFF, Levels
+from hardware.rig import Rig
+
+_NAMES = {"wait": "Waiting", "fog": "Fog", "suction": "Suction", "sweep": "Sweep"}
+
+
+@dataclass(frozen=True)
+class Demand:
+    """What the protocol wants at this moment."""
+
+    levels: Levels
+    step: str
+    left_s: float
+    """The most time that the step may still take."""
+
+
+def run_steps(steps: Sequence[Step], gauge: Gauge, rig: Rig) -> Iterator[Demand]:
+    """Yield a demand for each tick. The caller brings `gauge` up to date between ticks."""
+    for step in steps:
+        began_s = gauge.now_s
+        for demand in _demands(step, gauge, rig):
+            if _is_done(step, gauge, began_s):
+                break
+            yield demand
+        else:
+            if goal := step.until_above or step.until_below:
+                name = step.name or _NAMES.get(step.do, "Fog")
+                gauge.note(f"“{name}” reached its time limit before density {goal:g}.")
+
+
+def _demands(step: Step, gauge: Gauge, rig: Rig) -> Iterator[Demand]:
+    if step.do == "repeat":
+        for _ in range(step.times):
+            yield from run_steps(step.step, gauge, rig)
+        return
+    seconds = min(step.seconds, rig.limits.burst_s) if step.do == "fog" else step.seconds
+    name, ends_s = step.name or _NAMES[step.do], gauge.now_s + seconds
+    for levels in sweep(step, gauge, rig) if step.do == "sweep" else _steady(step, rig):
+        if gauge.now_s >= ends_s - 1e-6:
+            if step.do == "sweep":
+                gauge.note("The sweep reached its time limit before every band was full.")
+            return
+        yield Demand(levels, name, ends_s - gauge.now_s)
+
+
+def _steady(step: Step, rig: Rig) -> Iterator[Levels]:
+    levels = OFF
+    if step.do == "fog":
+        levels = Levels(fog=step.level)
+    elif step.do == "suction" and rig.suction:  # With no suction, the smoke is left to settle.
+        levels = Levels(suction=step.level)
+    while True:
+        yield levels
+
+
+def _is_done(step: Step, gauge: Gauge, began_s: float) -> bool:
+    if (density := gauge.density) is None:
+        return False
+    return (
+        (step.until_above is not None and density >= step.until_above)
+        or (step.until_below is not None and density <= step.until_below)
+        or (step.until_level and gauge.is_level(began_s))
+    )

@@ -1,0 +1,1 @@
+"""Recording cameras into a take's clips."""

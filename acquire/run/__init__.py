@@ -1,0 +1,1 @@
+"""Running a take, from the check before it to its curated result."""

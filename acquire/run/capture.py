@@ -1,0 +1,177 @@
+"""Capturing a take, from arming the rig to the curated result."""
+
+import math
+import shutil
+from collections.abc import Callable
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+
+from filelock import FileLock
+
+from acquire.protocol.runner import run_steps
+from acquire.protocol.steps import Protocol
+from acquire.recording.finishing import TAKE_LOCK, finish_take, keep_marks
+from acquire.recording.recorders import InlineRecorder, ProcessRecorder, Recorder
+from acquire.recording.recording import Recording
+from acquire.run.journal import Journal
+from acquire.run.live import LiveCuration
+from acquire.run.operator import Controls, Status
+from acquire.run.session import RESERVE_BYTES, Session
+from acquire.run.switchboard import Switchboard
+from curate.curator import curate_take
+from curate.ingest.importer import new_take_folder
+from curate.project.project import Project, clean_name
+from curate.project.records import Take
+from hardware.cameras.controls import lock_cameras, unlocked
+from hardware.clock import Clock, SimulatedClock, WallClock
+from hardware.rig import SIMULATED, Rig
+from hardware.simulated.devices import SimulatedCamera
+from smokekit.errors import SmokepairError
+from smokekit.meter.meter import engine
+
+
+@dataclass(frozen=True)
+class Captured:
+    """A curated take, and whether a fault cut it short."""
+
+    take: Take
+    failed: bool
+
+
+def capture(
+    project: Project,
+    scene: str,
+    rig: Rig,
+    protocol: Protocol,
+    *,
+    may_fire: bool = False,
+    controls: Controls | None = None,
+    watch: Callable[[Status], None] = lambda status: None,
+    speed: float = math.inf,
+) -> Captured:
+    """Record one take and curate it. The outputs are off when this returns or raises.
+
+    Real outputs need `may_fire`. `watch` is called at every tick and must be quick. A wholly
+    simulated rig runs at most `speed` times as fast as real time.
+    """
+    scene, controls = clean_name(scene), controls or Controls()
+    if rig.fires and not may_fire:
+        raise SmokepairError("This rig has real outputs, which fire only after an explicit yes.")
+    if shutil.disk_usage(project.root).free < 2 * RESERVE_BYTES:
+        raise SmokepairError(
+            f"The disk of {project.root} has under 600 MB free, too little for a take."
+        )
+    simulated = rig.camera.source == SIMULATED
+    clock: Clock = SimulatedClock(speed) if simulated and not rig.fires else WallClock()
+    # Off goes out before anything slow, in case an earlier crash left an output on.
+    board = Switchboard(rig, clock, controls)
+    with ExitStack() as stack:
+        stack.callback(board.switch_off)
+        watch(Status("Loading the meter"))
+        device = engine().device
+        locks = lock_cameras(rig.camera)
+        if loose := unlocked(locks):
+            board.warnings.append(f"The camera would not lock its {loose}.")
+        settings = {
+            "rig": rig.redacted(),
+            "protocol": protocol.model_dump(mode="json", exclude_unset=True),
+            "controls": locks,
+            "device": device,
+        }
+        folder = new_take_folder()
+        (project.root / folder).mkdir(parents=True)
+        stack.enter_context(FileLock(project.root / folder / TAKE_LOCK))
+        take = project.add_take(
+            scene,
+            f"{scene[:180]} take {1 + sum(one.scene == scene for one in project.takes())}",
+            folder=folder,
+            recording=True,
+            simulated=simulated,
+            layout=rig.camera.layout,
+            swap_eyes=rig.camera.swap_eyes,
+            settings=settings,
+            notes=[],
+        )
+        return _Capture(project, take, rig, clock, board, controls, watch).run(protocol, stack)
+
+
+class _Capture:
+    def __init__(
+        self,
+        project: Project,
+        take: Take,
+        rig: Rig,
+        clock: Clock,
+        board: Switchboard,
+        controls: Controls,
+        watch: Callable[[Status], None],
+    ) -> None:
+        self._project, self._take, self._rig, self._clock = project, take, rig, clock
+        self._board, self._watch = board, watch
+        self._recording = Recording(rig.camera, clock.now())
+        self._journal = Journal(project, take, self._recording)
+        self._camera = (
+            SimulatedCamera(rig.camera, take.scene, clock, take.id) if take.simulated else None
+        )
+        feel = self._camera.feel if self._camera else lambda levels, time_s: None
+        self._session = Session(
+            project,
+            clock,
+            board,
+            self._recording,
+            self._journal,
+            self._start_recorder,
+            feel,
+            controls,
+            watch,
+        )
+
+    def _start_recorder(self) -> Recorder:
+        folder = self._project.root / self._take.folder
+        return (
+            InlineRecorder(self._camera, folder, self._recording.preview_width)
+            if self._camera
+            else ProcessRecorder(self._rig.camera, folder)
+        )
+
+    def run(self, protocol: Protocol, stack: ExitStack) -> Captured:
+        live, session = None, self._session
+        try:
+            if session.wait_for_camera():
+                threaded = isinstance(self._clock, WallClock)
+                live = stack.enter_context(
+                    closing(LiveCuration(self._project, self._take, self._recording, threaded))
+                )
+                session.run(run_steps(protocol.step, session.gauge, self._rig), live)
+        finally:
+            self._end()
+        if live is None or self._finished is None:
+            raise SmokepairError("The take was stopped before its first picture.")
+        self._watch(Status("Curating"))
+        # A clip that had to be read back may hold more frames than the live survey knew of.
+        whole = all(clip.sha256 for clips in self._recording.views for clip in clips)
+        take = curate_take(self._project, self._take.id, ready=live.conclude() if whole else None)
+        return Captured(keep_marks(self._project, take), session.failed)
+
+    def _end(self) -> None:
+        """Switch off, and store the take. Each step runs even if the one before it fails."""
+        try:
+            with ExitStack() as ending:
+                ending.callback(self._store)
+                ending.callback(self._board.see_off, self._watch, self._journal.add)
+                ending.callback(self._session.stop_recording)
+                self._board.switch_off()
+                # The operator is told now, and not once the recording has been written out.
+                self._journal.add(self._board.reports())
+                self._watch(self._board.describe(Status("Switching off")))
+        finally:
+            self._board.insist_on_off()
+
+    def _store(self) -> None:
+        self._journal.close()
+        clips = [clip for clips in self._recording.views for clip in clips]
+        closed = {clip.path: (clip.table(), clip.sha256) for clip in clips if clip.sha256}
+        take = self._project.update_take(
+            self._take.id, settings=self._take.settings | {"cameras": self._recording.facts}
+        )
+        self._finished = finish_take(self._project, take, closed, self._journal.notes)

@@ -1,0 +1,43 @@
+"""A running take's journal."""
+
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any
+
+from acquire.recording.recording import Recording
+from curate.project.project import Project
+from curate.project.records import Event, Take
+from hardware.outputs import Report
+
+
+class Journal:
+    """Stores a take's events from a thread, so that a busy disk never delays a lease."""
+
+    def __init__(self, project: Project, take: Take, recording: Recording) -> None:
+        self._project, self._take, self._recording = project, take, recording
+        self._pool = ThreadPoolExecutor(1, "journal")
+        self._writes: list[Future[Any]] = []
+        self.notes: list[str] = []
+        """What the take's summary must mention."""
+
+    def add(self, reports: list[Report]) -> None:
+        """Store reports, on the take's own time."""
+        self.notes += [
+            one.text
+            for one in reports
+            if one.subject in ("limit", "lapsed", "lost", "fault", "recovered", "note")
+            and one.text not in self.notes
+        ]
+        if reports and self._recording.started:
+            origin_s = self._recording.origin_s
+            events = [
+                Event(one.time_s - origin_s, one.subject, one.level, one.text) for one in reports
+            ]
+            self._writes.append(
+                self._pool.submit(self._project.update_take, self._take.id, (), events)
+            )
+
+    def close(self) -> None:
+        """Wait until all is stored."""
+        self._pool.shutdown()
+        if any(write.exception() for write in self._writes):
+            self.notes.append("Part of its journal could not be stored.")

@@ -1,0 +1,182 @@
+"""Measuring a take while it is recorded: its density now, and its pairs so far."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+
+from acquire.recording.recording import Recording
+from curate.measure.measuring import Measured, conclude, previous_reference
+from curate.measure.source import Source
+from curate.project.project import Project
+from curate.project.records import FrameId, Status, Take
+from curate.select.checks import SPOILT
+from curate.select.references import Lack
+from curate.select.rules import select
+from curate.select.settings import BANDS, band_counts, load_settings
+from curate.select.survey import Survey
+from smokekit.arrays import Field, Picture
+from smokekit.meter.look import look_at
+from smokekit.meter.meter import Meter
+from smokekit.video.footage import Footage, Frame
+from smokekit.video.reader import FrameMissingError
+
+_DENSITY_EVERY_S = 0.25
+_SURVEY_DELAY_S = 0.55  # After each sample, since a survey leaves the newest frames alone.
+_LACK_WARNINGS = {
+    Lack.BLANK: "The picture is blank.",
+    Lack.SMOKY: "The scene is not yet clear.",
+    Lack.LEFTOVER: "The scene is not yet clear of the last take's smoke.",
+    Lack.RESTLESS: "The scene has not yet been both clear and still.",
+}
+
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Density:
+    """The smoke in one preview."""
+
+    time_s: float
+    density: float
+    transmission: Field
+
+
+@dataclass(frozen=True)
+class Tally:
+    """Where curation stands."""
+
+    bands: list[int] = field(default_factory=lambda: [0] * BANDS)
+    pairs: int = 0
+    warning: str = ""
+
+
+class _Job(Generic[Result]):
+    """Work that is repeated. In real time it runs on a thread, and skips its turn while busy."""
+
+    def __init__(self, every_s: float, threaded: bool, first_s: float) -> None:
+        self._every_s, self._due_s = every_s, first_s
+        self._pool = ThreadPoolExecutor(1, "live") if threaded else None
+        self._running: Future[Result] | None = None
+
+    def poll(self, now_s: float, work: Callable[[], Result]) -> Result | None:
+        result = None
+        if self._running and self._running.done():
+            result, self._running = self._running.result(), None
+        if now_s >= self._due_s - 1e-6 and not self._running:
+            self._due_s = now_s + self._every_s
+            if not self._pool:
+                return work()
+            self._running = self._pool.submit(work)
+        return result
+
+    def finish(self) -> None:
+        if self._pool:
+            self._pool.shutdown()
+
+
+class _Forgiving:
+    """Footage in which a packet that gives no picture is a faulty frame, and not the end."""
+
+    def __init__(self, footage: Footage, missing: set[int]) -> None:
+        self._footage, self._missing = footage, missing
+        self.times, self.cost = footage.times, footage.cost
+
+    def read(self, ordinals: Iterable[int], width: int = 0) -> Iterator[Frame]:
+        left = deque(sorted(set(ordinals)))
+        while left:
+            try:
+                for frame in self._footage.read(left, width):
+                    left.popleft()
+                    yield frame
+            except FrameMissingError:
+                self._missing.add(left[0])
+                yield Frame(left.popleft(), (np.zeros((64, 64, 3), np.uint8),), "no picture")
+
+
+class LiveCuration:
+    """Runs the survey of an imported video again and again on a growing take.
+
+    The survey remembers what it has measured, so little is left to do when the take ends.
+    """
+
+    def __init__(self, project: Project, take: Take, recording: Recording, threaded: bool) -> None:
+        self._take, self._recording = take, recording
+        self.settings = load_settings(project)
+        self._missing: set[int] = set()
+        self._source = Source(recording.footage(), project.cache)
+        self._survey = Survey(
+            take.id,
+            self._source,
+            self.settings,
+            previous=previous_reference(project, take.scene, take.id),
+        )
+        self._densities: _Job[Density | None] = _Job(_DENSITY_EVERY_S, threaded, recording.origin_s)
+        self._surveys: _Job[Tally] = _Job(
+            max(1.0, self.settings.interval_s), threaded, recording.origin_s
+        )
+        self._reference: FrameId | None = None
+        self._clean: Picture | None = None
+        self._meter: tuple[Picture, Meter] | None = None
+        self._seen_s: float | None = None
+        self.tally = Tally()
+
+    def poll(self, now_s: float, fogged: bool) -> Density | None:
+        """Move the work on, and return a new density if there is one."""
+        self.tally = self._surveys.poll(now_s - _SURVEY_DELAY_S, self._count) or self.tally
+        eyes, seen_s = self._recording.eyes(), self._recording.seen_s
+        if not eyes:
+            return None
+        if self._clean is None or not (self._reference or fogged):
+            self._clean = eyes[0]  # Until a reference is found, the last picture before fog serves.
+        return self._densities.poll(now_s, lambda: self._read(eyes[0], seen_s))
+
+    def conclude(self) -> Measured | None:
+        """Measure what is left of the finished take. None means that it must be counted afresh."""
+        self._surveys.finish()
+        self._source.frames = _Forgiving(self._recording.footage(), self._missing)
+        self._survey.run()
+        if self._missing:
+            return None
+        return conclude(self._take, self._survey, self._source, self.settings)
+
+    def close(self) -> None:
+        """End the threads and delete the scratch file."""
+        jobs: list[_Job[Any]] = [self._densities, self._surveys]
+        for job in jobs:
+            job.finish()
+        self._source.close()
+
+    def _read(self, picture: Picture, time_s: float) -> Density | None:
+        clean = self._clean
+        if clean is None or clean.shape != picture.shape or time_s == self._seen_s:
+            return None
+        if self._meter is None or self._meter[0] is not clean:
+            self._meter = clean, Meter(look_at(clean))
+        self._seen_s = time_s
+        reading = self._meter[1].read([look_at(picture)], close_up=False)[0]
+        return Density(time_s, reading.density, reading.transmission)
+
+    def _count(self) -> Tally:
+        footage = self._source.frames = _Forgiving(self._recording.footage(), self._missing)
+        if footage.times[-1] < 1:
+            return Tally()
+        self._survey.run(growing=True)
+        frames = self._survey.measurements
+        verdicts = select(self._take.id, frames, self.settings, {})
+        if (reference := frames[-1].reference) and reference != self._reference:
+            self._clean = next(
+                footage.read([reference.ordinal], self._recording.preview_width)
+            ).eyes[0]
+            self._reference = reference
+        kept = [one.density or 0 for one in frames if verdicts[one.ordinal].status is Status.KEPT]
+        latest, lack = verdicts[frames[-1].ordinal], self._survey.lack
+        warning = f"Pairs are being lost: {latest.detail}." if latest.reason in SPOILT else ""
+        return Tally(
+            band_counts(kept),
+            len(kept),
+            _LACK_WARNINGS[lack] if lack else warning,
+        )

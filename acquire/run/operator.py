@@ -1,0 +1,76 @@
+"""Between a running take and its operator: the controls one way, and the status the other."""
+
+import queue
+import threading
+import time
+from dataclasses import dataclass, field
+
+from hardware.outputs import LEASE_S, OFF, Levels
+from smokekit.arrays import Field, Picture
+from smokekit.errors import SmokepairError
+
+
+class NotOffError(SmokepairError):
+    """An output is not known to be off."""
+
+
+@dataclass(frozen=True)
+class Status:
+    """One moment of a take."""
+
+    step: str
+    time_s: float = 0.0
+    left_s: float = 0.0
+    levels: Levels = OFF
+    """What the outputs are doing, as they report it."""
+    density: float | None = None
+    bands: list[int] = field(default_factory=list)
+    pairs: int = 0
+    frames: int = 0
+    dropped: int = 0
+    warnings: list[str] = field(default_factory=list)
+    alarm: str = ""
+    """An output may be on and cannot be switched off. It must be shown loudly."""
+    cue: str = ""
+    """What the operator of a manual output must do now."""
+    confirm: bool = False
+    """Whether the cue stands until the operator confirms it."""
+    eyes: tuple[Picture, ...] = ()
+    transmission: Field | None = None
+
+
+class Controls:
+    """What an operator can do to a take. Any thread may use it."""
+
+    def __init__(self) -> None:
+        self.stop = threading.Event()
+        """Switches off and ends the take, which is kept."""
+        self.confirmed = threading.Event()
+        """The operator has switched a manual output off."""
+        self.absent = threading.Event()
+        """Nobody is left who could confirm anything."""
+        self.marks: queue.SimpleQueue[float] = queue.SimpleQueue()
+        self._answered_s: float | None = None
+        self._by_hand = OFF
+
+    def answer(self, by_hand: Levels = OFF) -> None:
+        """Show that the loop which handles Stop is running, and say which outputs it holds on.
+
+        Once this has been called, the outputs go off unless it is called again within a second.
+        """
+        self._answered_s, self._by_hand = time.perf_counter(), by_hand
+
+    def mark(self) -> None:
+        """Ask for the current frame to be kept."""
+        self.marks.put(time.perf_counter())
+
+    @property
+    def silent(self) -> bool:
+        """Whether the loop that handles Stop has ceased to answer."""
+        return self._answered_s is not None and time.perf_counter() - self._answered_s > LEASE_S
+
+    def allowed(self, wanted: Levels) -> Levels:
+        """Return the levels to run at, given those that the protocol wants."""
+        if self.silent or self.stop.is_set():
+            return OFF
+        return Levels(self._by_hand.fog or wanted.fog, self._by_hand.suction or wanted.suction)

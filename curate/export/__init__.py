@@ -1,0 +1,1 @@
+"""Writing pairs as a dataset, and checking what was written."""

@@ -1,0 +1,1 @@
+"""Bringing videos, folders of frames and paired sets into a project."""

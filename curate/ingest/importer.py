@@ -1,0 +1,206 @@
+"""Importing videos and folders of frames. A take owns a checksummed copy of its source."""
+
+import hashlib
+import os
+import shutil
+import uuid
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from curate.project.project import Project, clean_name
+from curate.project.records import StoredClip, Take
+from smokekit.errors import SmokepairError
+from smokekit.progress import Progress, silent
+from smokekit.staging import partial_folder
+from smokekit.video.probe import Probe, check_length, probe_video
+from smokekit.video.stereo import Layout
+from smokekit.video.stills import PICTURE_SUFFIXES, list_files, probe_folder
+
+VIDEO_SUFFIXES = {
+    ".mp4",
+    ".m4v",
+    ".mov",
+    ".mkv",
+    ".avi",
+    ".ts",
+    ".mts",
+    ".m2ts",
+    ".webm",
+    ".mpg",
+    ".wmv",
+    ".nut",
+}
+
+_FOLDER_FPS = 0.5
+_CHUNK_BYTES = 1 << 22
+
+
+class AlreadyImportedError(SmokepairError):
+    """The project holds this very file."""
+
+    def __init__(self, path: Path, take: Take) -> None:
+        super().__init__(
+            f"{path} is already in the project, as {take.name}; --again imports it again."
+        )
+        self.take = take
+
+
+@dataclass(frozen=True)
+class Piece:
+    """A video, or a folder with those of its pictures that are to be frames."""
+
+    path: Path
+    probe: Probe
+    pictures: Sequence[Path] = ()
+
+
+@dataclass(frozen=True)
+class Incoming:
+    """The files of one take, checked and ready to be copied."""
+
+    views: list[list[Piece]]
+    layout: Layout
+    swap_eyes: bool
+    settings: dict[str, Any]
+    name: str
+    split: str | None = None
+
+
+def expand(path: Path) -> list[Path]:
+    """Return the sources that a path stands for: a folder's videos, and its frames as one more."""
+    videos = list_files(path, VIDEO_SUFFIXES) if path.is_dir() else []
+    if not videos:
+        return [path]
+    return videos + ([path] if len(list_files(path, PICTURE_SUFFIXES)) > len(videos) else [])
+
+
+def inspect(
+    clips: Sequence[Path],
+    right: Sequence[Path] = (),
+    layout: Layout = Layout.MONO,
+    swap_eyes: bool = False,
+    fps: float | None = None,
+) -> Incoming:
+    """Check the consecutive clips of one take, and those of its right eye. Nothing is written."""
+    if fps is not None and not 0.001 <= fps <= 10_000:
+        raise SmokepairError(f"The frame rate must be from 0.001 to 10000, not {fps}.")
+    views = [[_piece(path, fps) for path in view] for view in (clips, right) if view]
+    if len(clips) > 1:
+        check_length(
+            clips[0], sum(one.probe.table.duration_s for one in views[0] if not one.pictures)
+        )
+    first = clips[0].resolve()
+    name = first.name if first.is_dir() else first.stem
+    return Incoming(views, Layout.SEPARATE if right else layout, swap_eyes, {"fps": fps}, name)
+
+
+def _piece(path: Path, fps: float | None) -> Piece:
+    if not path.exists():
+        raise SmokepairError(f"{path} does not exist.")
+    if path.is_dir():
+        table = probe_folder(path, fps or _FOLDER_FPS)
+        return Piece(path, Probe(table), list_files(path, PICTURE_SUFFIXES))
+    return Piece(path, probe_video(path))
+
+
+def import_take(
+    project: Project,
+    incoming: Incoming,
+    scene: str | None = None,
+    again: bool = False,
+    progress: Progress = silent,
+) -> Take:
+    """Copy a take into a project, whole or not at all. Its scene is named after it by default."""
+    name = clean_name(incoming.name)
+    scene = clean_name(name if scene is None else scene)
+    folder = new_take_folder()
+    pieces = [piece for view in incoming.views for piece in view]
+    size = sum(one.stat().st_size for piece in pieces for one in piece.pictures or [piece.path])
+    if size > (free := shutil.disk_usage(project.root).free):
+        raise SmokepairError(
+            f"{pieces[0].path} needs {size / 1e6:,.0f} MB, and {project.root} has "
+            f"{free / 1e6:,.0f} MB free."
+        )
+    with partial_folder(project.root / folder) as staging:
+        stored = _copy_clips(incoming, staging, folder, progress)
+        holders = [project.take_holding(clip.sha256) for clip in stored]
+        if holders[0] and all(holders) and not again:
+            raise AlreadyImportedError(incoming.views[0][0].path.resolve(), holders[0])
+        staging.rename(project.root / folder)
+    notes = [
+        f"{one.path.name} is cut short: the {len(one.probe.table)} frames that it holds were "
+        "imported."
+        for one in pieces
+        if one.probe.cut_short
+    ]
+    return project.add_take(
+        scene,
+        name,
+        stored,
+        folder=folder,
+        recording=False,
+        simulated=False,
+        layout=incoming.layout,
+        swap_eyes=incoming.swap_eyes,
+        settings=incoming.settings,
+        split=incoming.split,
+        notes=notes,
+    )
+
+
+def new_take_folder() -> str:
+    """Return a new take's folder, relative to the project."""
+    return f"takes/{uuid.uuid4().hex[:12]}"
+
+
+def _copy_clips(
+    incoming: Incoming, staging: Path, folder: str, progress: Progress
+) -> list[StoredClip]:
+    stored = []
+    for view, clips in enumerate(incoming.views):
+        start_s = 0.0
+        for position, piece in enumerate(clips):
+            name, path, probe = f"{view}-{position}", piece.path, piece.probe
+            if files := list(piece.pictures):
+                (staging / name).mkdir()
+                targets = [
+                    staging / name / f"{at:06}{file.suffix.lower()}"
+                    for at, file in enumerate(files)
+                ]
+            else:
+                suffix = path.suffix.lower()
+                name += suffix if suffix.isascii() and suffix[1:].isalnum() else ""
+                files, targets = [path], [staging / name]
+            sha256 = _copy(files, targets, progress)
+            source = clean_name(path.resolve().name[:200])
+            stored.append(
+                StoredClip(
+                    view,
+                    position,
+                    f"{folder}/{name}",
+                    source,
+                    sha256,
+                    start_s,
+                    probe.table.to_bytes(),
+                )
+            )
+            start_s += probe.table.duration_s
+    return stored
+
+
+def _copy(files: list[Path], targets: list[Path], progress: Progress) -> str:
+    """Copy files, and return the SHA-256 of their contents laid end to end."""
+    digest, done, total = hashlib.sha256(), 0, sum(file.stat().st_size for file in files)
+    for file, target in zip(files, targets, strict=True):
+        with file.open("rb") as source, target.open("wb") as copy, ThreadPoolExecutor(1) as hasher:
+            while chunk := source.read(_CHUNK_BYTES):
+                hashing = hasher.submit(digest.update, chunk)
+                done += copy.write(chunk)
+                hashing.result()
+                progress("Copying", done, total)
+            copy.flush()
+            os.fsync(copy.fileno())  # The card may be wiped as soon as the import says it is done.
+    return digest.hexdigest()

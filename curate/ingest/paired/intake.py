@@ -1,0 +1,155 @@
+"""Importing a paired set: a scene for each view, and a take for each of its splits."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from itertools import count as counting
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+
+from curate.ingest.importer import Incoming, Piece, import_take
+from curate.ingest.paired.audit import audit
+from curate.ingest.paired.files import FilePair, PairedSet
+from curate.project.project import Project, clean_name
+from curate.splits.views import connected, match_views
+from smokekit.arrays import Picture, Size, size_of
+from smokekit.errors import SmokepairError, explain
+from smokekit.parallel import in_order
+from smokekit.progress import Progress, silent
+from smokekit.video.probe import Probe
+from smokekit.video.stereo import Layout
+from smokekit.video.stills import decode, read_picture
+from smokekit.video.table import FrameTable
+from smokekit.words import count, listed
+
+_SKETCH = (160, 90)
+_TINY = (48, 27)
+_TWIN_MEAN, _TWIN_MOST = 0.6, 4  # In grey levels: what saving as JPEG does, and smoke does not.
+
+
+@dataclass(frozen=True)
+class _Seen:
+    size: Size
+    sha256: str
+    tiny: Picture
+    sketch: bytes
+
+
+def import_pairs(
+    project: Project,
+    found: PairedSet,
+    scene: str | None = None,
+    again: bool = False,
+    progress: Progress = silent,
+) -> list[str]:
+    """Copy and measure a set. Return its audit in short, and a line for each file left out."""
+    seen, left_out = _read(found, progress)
+    pairs = []
+    for pair in (one for one in found.pairs if one.smoky in seen and one.clean in seen):
+        sizes = *seen[pair.smoky].size, *seen[pair.clean].size
+        if sizes[:2] == sizes[2:]:
+            pairs.append(pair)
+        else:
+            left_out.append(pair.name + " is {}×{} but its clean picture is {}×{}.".format(*sizes))
+    if not pairs:
+        raise SmokepairError(f"{found.root} holds no pair. {listed(left_out, 3)}")
+    title = clean_name((scene or found.root.resolve().name or "pairs")[:180])
+    used = project.scenes()
+    names = (name for number in counting(1) if (name := f"{title} {number:02}") not in used)
+    held = {
+        (entry["sha256"], take.settings["split"]): entry["file"]
+        for take in project.takes()
+        if take.paired and not again
+        for entry in take.settings["pairs"]
+    }
+    fresh = [pair for pair in pairs if (seen[pair.smoky].sha256, pair.split) not in held]
+    earlier = {sha256: file for (sha256, _), file in held.items()}
+    for view in _by_view(fresh, seen):
+        twins = {one.name: earlier.get(seen[one.smoky].sha256, "") for one in view}
+        twins, name = twins | _twins(view, seen), next(names)
+        for split in dict.fromkeys(pair.split for pair in view):
+            mine = [pair for pair in view if pair.split == split]
+            incoming = _incoming(found, f"{name} {split or ''}", mine, seen, twins)
+            import_take(project, incoming, name, True, progress)
+    head, *lines = audit(project, progress).describe(most=20)
+    if known := len(pairs) - len(fresh):
+        lines = [f"The project already held {count(known, 'pair')} of these.", *lines * bool(fresh)]
+    return [f"The paired sets hold {head}", *lines, *(f"Left out: {why}" for why in left_out)]
+
+
+def _read(found: PairedSet, progress: Progress) -> tuple[dict[Path, _Seen], list[str]]:
+    def see(path: Path) -> _Seen | str:
+        try:
+            picture = read_picture(path)
+        except (SmokepairError, OSError) as error:
+            return explain(error)
+        sketch = cv2.resize(picture, _SKETCH, interpolation=cv2.INTER_AREA)
+        tiny = cv2.resize(sketch, _TINY, interpolation=cv2.INTER_AREA)
+        jpeg = cv2.imencode(".jpg", sketch)[1].tobytes()
+        return _Seen(size_of(picture), hashlib.sha256(picture.data).hexdigest(), tiny, jpeg)
+
+    paths = list(dict.fromkeys(path for pair in found.pairs for path in (pair.clean, pair.smoky)))
+    seen, left_out = dict[Path, _Seen](), list(found.unmatched)
+    for path, result in zip(paths, in_order(partial(see, one) for one in paths), strict=True):
+        progress("Reading pictures", len(seen), len(paths))
+        if isinstance(result, str):
+            left_out.append(result)
+        else:
+            seen[path] = result
+    return seen, left_out
+
+
+def _by_view(pairs: list[FilePair], seen: dict[Path, _Seen]) -> Iterator[list[FilePair]]:
+    alike = defaultdict(list)
+    for pair in pairs:
+        alike[seen[pair.clean].sha256].append(pair)
+    sets = list(alike.values())
+    matches = match_views(decode(seen[its[0].clean].sketch) for its in sets)
+    links = ((at, other) for at, its in enumerate(matches) for other, _ in its)
+    for group in connected(range(len(sets)), links):
+        yield [pair for at in group for pair in sets[at]]
+
+
+def _twins(view: list[FilePair], seen: dict[Path, _Seen]) -> dict[str, str]:
+    """Return, for each smoky picture that an earlier one repeats, the name of that one."""
+    tiny = np.array([seen[pair.smoky].tiny.ravel() for pair in view], np.int16)
+    means, twins = tiny.mean(1), {}
+    for at, pair in enumerate(view):
+        near = np.flatnonzero(np.abs(means[:at] - means[at]) < _TWIN_MEAN)
+        apart = np.abs(tiny[near] - tiny[at])
+        for first in near[(apart.mean(1) < _TWIN_MEAN) & (apart.max(1) <= _TWIN_MOST)][:1]:
+            twins[pair.name] = view[first].name
+    return twins
+
+
+def _incoming(
+    found: PairedSet,
+    name: str,
+    pairs: list[FilePair],
+    seen: dict[Path, _Seen],
+    twins: dict[str, str],
+) -> Incoming:
+    """Lay pairs out as frames: each clean picture once, and then the smoky ones that go with it."""
+    files: list[Path] = []
+    entries: list[dict[str, Any]] = []
+    clean_at: dict[str, int] = {}
+
+    def add(path: Path, clean: int, twin: str = "") -> None:
+        files.append(path)
+        entries.append(
+            {"file": found.name(path), "clean": clean, "twin": twin, "sha256": seen[path].sha256}
+        )
+
+    for pair in pairs:
+        if (at := clean_at.setdefault(seen[pair.clean].sha256, len(files))) == len(files):
+            add(pair.clean, at)
+        add(pair.smoky, at, twins[pair.name])
+    ordinals = np.arange(len(files))
+    piece = Piece(found.root, Probe(FrameTable.of(ordinals, 2.0 * ordinals, True)), files)
+    settings = {"pairs": entries, "split": pairs[0].split}
+    return Incoming([[piece]], Layout.MONO, False, settings, name, pairs[0].split)

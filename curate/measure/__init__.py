@@ -1,0 +1,1 @@
+"""Measuring: what the pictures of a take show. It depends on no threshold."""

@@ -1,0 +1,110 @@
+"""Where measuring gets its frames from."""
+
+import pickle
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Protocol
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from smokekit.arrays import Field, Picture
+from smokekit.meter.look import Look, look_at
+from smokekit.progress import Progress, silent
+from smokekit.video.footage import Frame
+
+GLANCE_SIZE = (64, 36)
+
+_THUMBNAIL_WIDTH = 192
+
+
+class Frames(Protocol):
+    """Frames by ordinal: a take's stored footage, or a live take's buffer."""
+
+    @property
+    def times(self) -> NDArray[Any]:
+        """Each frame's time in seconds."""
+
+    @property
+    def cost(self) -> NDArray[Any]:
+        """How many other frames must be decoded to reach each frame."""
+
+    def read(self, ordinals: Iterable[int], width: int = 0) -> Iterator[Frame]:
+        """Yield these frames in rising order, at least `width` wide if that is given."""
+
+
+@dataclass(frozen=True)
+class Sight:
+    """A frame, reduced to what measuring needs."""
+
+    eyes: tuple[Look, ...]
+    fault: str | None
+
+
+def perceptual_hash(small: Picture) -> int:
+    """Return the 64-bit pHash of a picture, as a signed number."""
+    grey = cv2.resize(
+        cv2.cvtColor(small, cv2.COLOR_BGR2GRAY), (32, 32), interpolation=cv2.INTER_AREA
+    )
+    waves = cv2.dct(grey.astype(np.float32))[:8, :8]
+    return int.from_bytes(np.packbits(waves > np.median(waves)).tobytes(), signed=True)
+
+
+def glance_at(picture: Picture) -> Field:
+    """Reduce a picture to what shows a change of light."""
+    return cv2.resize(picture.astype(np.float32), GLANCE_SIZE, interpolation=cv2.INTER_AREA)
+
+
+class Source:
+    """Decodes each wanted frame once, and keeps its sight on disk so that memory stays flat."""
+
+    def __init__(
+        self,
+        frames: Frames,
+        scratch: Path,
+        progress: Progress = silent,
+        on_decoded: Callable[[Frame], None] = lambda frame: None,
+    ) -> None:
+        self.frames = frames
+        self.progress = progress
+        self.thumbnails: dict[int, bytes] = {}
+        self._on_decoded = on_decoded
+        scratch.mkdir(parents=True, exist_ok=True)
+        self._spill = tempfile.TemporaryFile(dir=scratch)  # noqa: SIM115 - `close` closes it.
+        self._offsets: dict[int, int] = {}
+
+    def close(self) -> None:
+        """Delete the kept sights."""
+        self._spill.close()
+
+    def fetch(self, ordinals: Iterable[int], step: str = "Reading frames") -> None:
+        """Decode these frames in one pass, ahead of their use."""
+        missing = set(ordinals) - self._offsets.keys()
+        for done, frame in enumerate(self.frames.read(missing) if missing else (), 1):
+            sight = Sight(tuple(look_at(eye) for eye in frame.eyes), frame.fault)
+            self._offsets[frame.ordinal] = self._spill.seek(0, 2)
+            pickle.dump(sight, self._spill, pickle.HIGHEST_PROTOCOL)
+            self.thumbnails[frame.ordinal] = _thumbnail(sight.eyes[0])
+            self._on_decoded(frame)
+            self.progress(step, done, len(missing))
+
+    def sight(self, ordinal: int) -> Sight:
+        """Return one frame's sight."""
+        self.fetch([ordinal])
+        self._spill.seek(self._offsets[ordinal])
+        sight: Sight = pickle.load(self._spill)
+        return sight
+
+    def look(self, ordinal: int) -> Look:
+        """Return the first eye's look."""
+        return self.sight(ordinal).eyes[0]
+
+
+def _thumbnail(look: Look) -> bytes:
+    scale = _THUMBNAIL_WIDTH / max(look.size)
+    width, height = (max(1, round(side * scale)) for side in look.size)
+    picture = cv2.resize(look.small, (width, height), interpolation=cv2.INTER_AREA)
+    return cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, 80])[1].tobytes()

@@ -1,0 +1,1 @@
+"""The plan of scenes, and how much of it is done."""

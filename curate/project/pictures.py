@@ -1,0 +1,104 @@
+"""A take's pictures: from its files, or from the cache where they were costly to reach."""
+
+import hashlib
+import os
+import uuid
+import zipfile
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import groupby
+
+import numpy as np
+
+from curate.project.project import Project
+from curate.project.records import Take
+from smokekit.errors import SmokepairError, explain
+from smokekit.video.container import VideoError
+from smokekit.video.footage import Clip, Footage, Frame
+from smokekit.video.reader import FrameMissingError
+from smokekit.video.stereo import Layout
+from smokekit.video.table import FrameTable
+
+CACHE_LIMIT_BYTES = 1_000_000_000
+
+_COSTLY = 4  # Frames decoded on the way.
+
+
+class TakePictures:
+    """Reads one take's frames."""
+
+    def __init__(self, project: Project, take: Take) -> None:
+        stored = project.clips(take.id)
+        if not stored:
+            raise SmokepairError(f"Take {take.name} is unfinished; `smokepair curate` finishes it.")
+        views = [
+            [
+                Clip(project.root / one.path, FrameTable.from_bytes(one.frame_table), one.start_s)
+                for one in view
+            ]
+            for _, view in groupby(stored, lambda clip: clip.view)
+        ]
+        errors_s = [event.time_s for event in project.journal(take.id) if event.subject == "damage"]
+        self.footage = Footage(views, Layout(take.layout), take.swap_eyes, errors_s)
+        self._name = take.name
+        self._folder = project.cache / "pictures"
+        # Entries are named by what the frames are, so none can outlive its meaning.
+        identity = repr(
+            [take.layout, take.swap_eyes, *((one.sha256, one.frame_table) for one in stored)]
+        )
+        self._prefix = hashlib.sha256(identity.encode()).hexdigest()[:20]
+        self._room = CACHE_LIMIT_BYTES
+
+    def read(self, ordinals: Iterable[int]) -> Iterator[Frame]:
+        """Yield these frames in rising order."""
+        wanted = sorted(set(ordinals))
+        cached = {at for at in wanted if os.path.exists(self._entry(at))}
+        decoded = self.footage.read(at for at in wanted if at not in cached)
+        try:
+            for at in wanted:
+                yield self._recall(at) if at in cached else next(decoded)
+        except FrameMissingError:
+            raise
+        except (VideoError, OSError) as error:
+            raise SmokepairError(
+                f"Take {self._name} cannot be read: {explain(error)} Restore its files, or set "
+                "it aside."
+            ) from error
+
+    def frame(self, ordinal: int) -> Frame:
+        """Return one frame."""
+        return next(self.read([ordinal]))
+
+    def remember(self, frame: Frame) -> None:
+        """Put a frame in the cache, if it is worth its room."""
+        size = sum(eye.nbytes for eye in frame.eyes)
+        if frame.fault or self.footage.cost[frame.ordinal] < _COSTLY or size > self._room:
+            return
+        self._room -= size
+        partial = self._folder / f"{uuid.uuid4().hex}.npz"
+        with suppress(OSError):  # Without room for a cache, frames are decoded again.
+            try:
+                self._folder.mkdir(parents=True, exist_ok=True)
+                np.savez(partial, *frame.eyes)
+                partial.replace(self._entry(frame.ordinal))
+            finally:
+                partial.unlink(missing_ok=True)
+
+    def trim_cache(self) -> None:
+        """Delete the oldest entries of the project's cache that are over its limit."""
+        with suppress(FileNotFoundError):
+            entries = [(path.stat(), path) for path in self._folder.iterdir()]
+            total = 0
+            for facts, path in sorted(entries, key=lambda entry: -entry[0].st_mtime):
+                if (total := total + facts.st_size) > CACHE_LIMIT_BYTES:
+                    path.unlink(missing_ok=True)
+
+    def _entry(self, ordinal: int) -> str:
+        return os.path.join(self._folder, f"{self._prefix}-{ordinal}.npz")
+
+    def _recall(self, ordinal: int) -> Frame:
+        try:
+            with open(self._entry(ordinal), "rb") as file, np.load(file) as eyes:
+                return Frame(ordinal, tuple(eyes.values()))
+        except (OSError, ValueError, EOFError, zipfile.BadZipFile):
+            return next(self.footage.read([ordinal]))

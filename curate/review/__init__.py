@@ -1,0 +1,1 @@
+"""What a person sees of a take, and decides about it."""

@@ -1,0 +1,52 @@
+"""A curated take, in plain words."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from curate.project.records import FrameRow, Reason, Status, Take
+from curate.select.settings import BANDS, band_of
+from smokekit.words import count
+
+_WHY_NONE = {
+    Reason.CLEAR: "no smoke shows in it",
+    Reason.SATURATED: "the smoke is always too thick",
+    Reason.MOVED: "the camera moves",
+    Reason.CHANGED: "the scene keeps changing",
+    Reason.LIGHTING: "the light keeps changing",
+    Reason.CORRUPT: "its frames are damaged",
+    Reason.UNVERIFIED: "its smoky frames could not be checked, and are left for review",
+    Reason.MANUAL: "its frames were dropped by hand",
+}
+
+
+def covered_bands(rows: Sequence[FrameRow]) -> set[int]:
+    """Return the bands that hold a kept frame."""
+    bands = (band_of(row.density or 0) for row in rows if row.status == Status.KEPT)
+    return {band for band in bands if band is not None}
+
+
+def describe(take: Take, rows: Sequence[FrameRow]) -> list[str]:
+    """Return sentences on what a take yields, what was dropped, and what to look at."""
+    kept = sum(row.status == Status.KEPT for row in rows)
+    reasons = Counter(Reason(row.reason) for row in rows if row.reason)
+    head = f"{take.name}: {count(kept, 'pair')} from {count(len(rows), 'frame')} considered"
+    if kept:
+        head += f", covering {len(covered_bands(rows))} of {BANDS} density bands"
+    elif len(rows) == 1:
+        head += ", because it is shorter than one sampling interval"
+    elif why := [_WHY_NONE[reason] for reason, _ in reasons.most_common(1) if reason in _WHY_NONE]:
+        head += f", because {why[0]}"
+    lines = [f"{head}."]
+    if take.paired:
+        flagged = Counter(row.failed_check for row in rows if row.failed_check)
+        lines += [f"Kept, although {check}: {number}." for check, number in flagged.items()]
+    elif references := [str(row.ordinal) for row in rows if row.status == Status.REFERENCE]:
+        several = "s, one for each still stretch: frames" if len(references) > 1 else ": frame"
+        lines.append(
+            f"Reference{several} {', '.join(references[:8])}{', …' * (len(references) > 8)}."
+        )
+    if reasons:
+        lines.append(
+            f"Dropped: {', '.join(f'{n} {reason}' for reason, n in reasons.most_common())}."
+        )
+    return lines + take.remarks

@@ -1,0 +1,1 @@
+"""Selecting: references and verdicts, from measurements, thresholds and decisions alone."""

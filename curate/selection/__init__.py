@@ -1,1 +1,0 @@
-"""Measuring a take's frames and deciding which become pairs."""

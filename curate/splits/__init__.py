@@ -1,0 +1,1 @@
+"""Train, validation and test, with no view in two of them."""

@@ -1,0 +1,206 @@
+"""Train, validation and test: by whole scenes, with no view on two sides, and stored."""
+
+import hashlib
+import json
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field, replace
+from itertools import pairwise
+from typing import Any
+
+import sqlalchemy as sa
+
+from curate.plan.census import SceneCount, count_scenes
+from curate.project.project import Project
+from curate.project.records import Status
+from curate.project.schema import frames, scenes, takes, thumbnails, verdicts
+from curate.splits.balance import balance
+from curate.splits.views import connected, match_views
+from smokekit.errors import SmokepairError
+from smokekit.video.stills import decode
+from smokekit.words import folded, guess, listed
+
+SPLITS = TRAIN, VALIDATION, TEST = "train", "validation", "test"
+
+
+@dataclass(frozen=True)
+class Rule:
+    """How scenes that have no split yet are given one."""
+
+    by: str = "scene"
+    """`scene`, or the attribute whose every level stays on one side."""
+    seed: int = 0
+    shares: tuple[float, ...] = (80, 10, 10)
+
+    def __post_init__(self) -> None:
+        if (
+            len(self.shares) != 3
+            or not all(0 <= one <= 100 for one in self.shares)
+            or not self.shares[0]
+        ):
+            raise SmokepairError("Give the shares of train, validation and test, such as 80,10,10.")
+        if self.seed < 0 or not self.by.strip():
+            raise SmokepairError("Split by “scene” or by an attribute, with a seed of 0 or more.")
+
+    def changed(self, **changes: Any) -> "Rule":
+        """Return a rule that differs in these fields."""
+        return replace(self, **changes)
+
+
+@dataclass(frozen=True)
+class Splits:
+    """Where each scene is, and what the user must know about that."""
+
+    of_scene: dict[str, str] = field(default_factory=dict)
+    remarks: list[str] = field(default_factory=list)
+
+
+def load_rule(project: Project) -> Rule:
+    """Return a project's rule."""
+    return Rule(**(project.setting("splitting") or {}))
+
+
+def store_rule(project: Project, rule: Rule) -> None:
+    """Store a rule. Scenes keep the splits that they have, unless it joins two sides."""
+    project.store_setting("splitting", asdict(rule))
+
+
+def assign_splits(
+    project: Project,
+    rule: Rule | None = None,
+    by_hand: dict[str, str] | None = None,
+    reset: bool = False,
+) -> Splits:
+    """Give a split to each scene that has pairs and none yet, and store it and any new `rule`.
+
+    `by_hand` puts scenes in a split, each with those that it must stay with. `reset` draws anew.
+    """
+    asked, rule, by_hand = bool(rule), rule or load_rule(project), by_hand or {}
+    named = {one.name: one for one in sorted(count_scenes(project), key=lambda one: one.name)}
+    for name, split in by_hand.items():
+        if name not in named:
+            raise SmokepairError(f"There is no scene “{name}”{guess(name, named)}")
+        if split not in SPLITS:
+            raise SmokepairError(f"“{split}” is not one of {listed(SPLITS)}.")
+    with project.index.read() as connection:
+        rows = connection.execute(sa.select(scenes.c.name, scenes.c.split)).all()
+    stored = {
+        name: {split, *(one.split for one in named[name].takes)}
+        for name, split in rows
+        if name in named
+    }
+    groups = connected(named, [*_attribute_links(list(named.values()), rule), *view_links(project)])
+    unheard = project.setting("split_news") or []
+    sides, remarks = list[int | None](), [] if reset else list(unheard)
+    for group in groups:
+        held = {by_hand[name] for name in group if name in by_hand}
+        if len(held) > 1:
+            raise SmokepairError(f"{listed(group)} must stay in one split.")
+        before = {one for name in group for one in stored[name] if one and not reset}
+        if TEST in before and held - {TEST} and len(group) > 1:
+            remarks.append(f"These stay together, so all have left test: {listed(group)}.")
+        held = held or before
+        if len(held) > 1:
+            tie = "a view" if rule.by == "scene" else f"a view or their {rule.by}"
+            remarks.append(
+                f"Moved to test: {listed(group)}, whose takes share {tie} but were in different "
+                "splits. A model trained on an earlier export may have seen them."
+            )
+        sides.append(SPLITS.index(TEST if len(held) > 1 else held.pop()) if held else None)
+    densities = [[one for name in group for one in named[name].densities] for group in groups]
+    drawn = zip(groups, balance(densities, sides, rule.shares, rule.seed), strict=True)
+    of_scene = {name: SPLITS[side] for group, side in drawn if side is not None for name in group}
+    # An export may fail before it says so, and a move is therefore told until `split` has told it.
+    if (news := [] if asked else remarks) != unheard:
+        project.store_setting("split_news", news)
+    if asdict(rule) != asdict(load_rule(project)):
+        store_rule(project, rule)
+    _store(
+        project,
+        {name: of_scene.get(name) for name in named if stored[name] != {of_scene.get(name)}},
+    )
+    filled = {split for name, split in of_scene.items() if named[name].pairs}
+    return Splits(of_scene, remarks + _lacks(rule, filled, sum(map(bool, densities))))
+
+
+def _lacks(rule: Rule, filled: set[str], groups: int) -> list[str]:
+    empty = [
+        one for one, share in zip(SPLITS, rule.shares, strict=True) if share and one not in filled
+    ]
+    unit = "distinct view" if rule.by == "scene" else f"separate “{rule.by}” group"
+    why = f"three splits need three {unit}s, and the project has {groups}"
+    if groups > 2:
+        why = "every scene is in another; move one, or draw all anew with `split --reset`"
+    return [f"There is no {' or '.join(empty)} set: {why}."] if empty and groups else []
+
+
+def _store(project: Project, of_scene: dict[str, str | None]) -> None:
+    if not of_scene:  # A project that may only be read can still be exported.
+        return
+    with project.index.write() as connection:
+        for name, split in of_scene.items():
+            connection.execute(scenes.update().where(scenes.c.name == name), {"split": split})
+            its = sa.select(scenes.c.id).where(scenes.c.name == name).scalar_subquery()
+            connection.execute(takes.update().where(takes.c.scene_id == its), {"split": split})
+
+
+def _attribute_links(counted: list[SceneCount], rule: Rule) -> Iterator[tuple[str, str]]:
+    if rule.by == "scene":
+        return
+    if lacking := [one.name for one in counted if one.pairs and not one.level(rule.by)]:
+        if not any(one.level(rule.by) for one in counted):
+            hint = guess(rule.by, {key for one in counted for key in one.attributes})
+            raise SmokepairError(
+                f"Splits go by “{rule.by}”, which no scene has ({listed(lacking)}){hint}"
+            )
+        raise SmokepairError(
+            f"Splits go by “{rule.by}”, which is not set for {listed(lacking)}. "
+            "Set it in the plan, or with `smokepair scene`."
+        )
+    alike = defaultdict(list)
+    for scene in counted:
+        if level := scene.level(rule.by):
+            alike[folded(level)].append(scene.name)
+    for names in alike.values():
+        yield from pairwise(names)
+
+
+def view_links(project: Project) -> Iterator[tuple[str, str]]:
+    """Yield the scenes whose references look alike, or are one and the same frame."""
+    scene_of = {take.id: take.scene for take in project.takes()}
+    references = (
+        sa.select(frames.c.take_id, thumbnails.c.jpeg)
+        .select_from(frames.join(verdicts).join(thumbnails))
+        .where(verdicts.c.status == Status.REFERENCE, frames.c.take_id.in_(scene_of))
+        .order_by(frames.c.take_id, frames.c.ordinal)
+    )
+    lent = sa.select(frames.c.take_id, frames.c.reference_take_id).distinct()
+    with project.index.read() as connection:
+        found = connection.execute(references).all()
+        pairs = connection.execute(lent.where(frames.c.reference_take_id != frames.c.take_id)).all()
+    yield from ((scene_of[one], scene_of[other]) for one, other in pairs)
+    if len({scene_of[row.take_id] for row in found}) > 1:
+        for row, matches in zip(found, _matches(project, [row.jpeg for row in found]), strict=True):
+            yield from ((scene_of[row.take_id], scene_of[found[at].take_id]) for at, _ in matches)
+
+
+def _matches(project: Project, jpegs: list[bytes]) -> list[list[tuple[int, float]]]:
+    """Compare thumbnails, going on from as many of the first as were compared before."""
+    memo, keys = (
+        project.cache / "views.json",
+        [hashlib.sha256(one).hexdigest()[:16] for one in jpegs],
+    )
+    earlier = []
+    with suppress(OSError, ValueError):
+        for key, (its_key, matches) in zip(keys, json.loads(memo.read_bytes()), strict=False):
+            if key != its_key:
+                break
+            earlier.append(matches)
+    if len(earlier) == len(keys):
+        return earlier
+    found = match_views(map(decode, jpegs), earlier)
+    with suppress(OSError):
+        project.cache.mkdir(exist_ok=True)
+        memo.write_text(json.dumps(list(zip(keys, found, strict=True))))
+    return found

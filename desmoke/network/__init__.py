@@ -1,0 +1,1 @@
+"""The desmoking network and the dark channel prior, and applying them."""

@@ -1,0 +1,1 @@
+"""Synthetic smoke over clean pictures."""

@@ -1,0 +1,74 @@
+"""Varied smoke over a clean picture, through the one imaging model."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from curate.splits.views import black_border
+from smokekit.arrays import Field, Picture, Size, size_of
+from smokekit.imaging.model import Shade, base_for_density, smoke_light, transmission, veil
+from smokekit.imaging.noise import smooth_noise, smoothstep, swirled_noise
+
+_GRID_WIDTH = 128
+_SHADES = {Shade.WHITE: 0.68, Shade.GREY: 0.26, Shade.BLACK: 0.06}
+
+
+@dataclass(frozen=True)
+class Smoke:
+    """One made picture."""
+
+    smoky: Picture
+    map: Picture
+    """Grey: 255 × (1 − t)."""
+    density: float
+
+
+def add_smoke(clean: Picture, rng: np.random.Generator) -> Smoke:
+    """Return a clean picture under smoke of a random pattern, density, colour and blending."""
+    width, height = size = size_of(clean)
+    grid = (
+        min(_GRID_WIDTH, width),
+        max(4, min(round(min(_GRID_WIDTH, width) * height / width), 512)),
+    )
+    small = cv2.resize(clean, grid)
+    pattern = _pattern(rng, grid)
+    depth = np.exp(rng.uniform(0, 0.35) * smooth_noise(rng, grid, rng.uniform(1, 5)))
+    beta = pattern * base_for_density(pattern, depth, 0.88 * rng.uniform() ** 1.15)
+    grey = not np.ptp(small, axis=2).any()
+    # Colour correction: each channel is dimmed a little differently.
+    bias = np.ones(3) if grey else np.exp(rng.normal(0, 0.03, 3))
+    through = cv2.merge([transmission(beta * np.float32(one), depth) for one in bias])
+    light = _light(rng, small.astype(np.float32), grey)
+    through, light = (cv2.resize(one, size) for one in (through, light))
+    if black_border(small).any():  # No smoke shows on an endoscope's border.
+        through[black_border(clean)] = 1
+    smoky = cv2.convertScaleAbs(veil(clean, through, light))
+    hidden = cv2.convertScaleAbs(through[..., 1], alpha=-255, beta=255)
+    return Smoke(smoky, hidden, cv2.mean(hidden)[0] / 255)
+
+
+def _pattern(rng: np.random.Generator, grid: Size) -> Field:
+    """Return a mix of even haze, billows and a plume."""
+    noise = swirled_noise(rng, grid, rng.uniform(1.5, 7), 4, rng.uniform(0.4, 0.65))
+    billows = np.maximum(1 + rng.uniform(0.05, 0.5) * noise, 0.02)
+    start = rng.uniform(-0.5, 1)
+    plume = smoothstep(smooth_noise(rng, grid, rng.uniform(1.5, 4)) + 0.3 * noise, start, start + 2)
+    return np.asarray(billows * (1 + rng.choice([0, 1, 4, 15]) * plume), np.float32)
+
+
+def _light(rng: np.random.Generator, scene: Field, grey: bool) -> Field:
+    """Return the smoke's own light."""
+    grid = size_of(scene)
+    cast = (scene.mean((0, 1)) + 20) / (scene.mean() + 20)
+    tint = (
+        np.ones(3) if grey else cast ** (0.8 * rng.uniform() ** 2) * np.exp(rng.normal(0, 0.025, 3))
+    )
+    shade = Shade(rng.choice(list(_SHADES), p=list(_SHADES.values())))
+    light = smoke_light(rng, grid, shade, (tint[0], tint[1], tint[2]), rng.uniform(0.02, 0.1))
+    # Illumination enhancement: smoke is brighter where the scene is more strongly lit.
+    lamp = cv2.blur(scene.max(2), (grid[0] // 3 + 1,) * 2) + 30
+    light *= ((lamp / lamp.mean()) ** (0.5 * rng.uniform() ** 2))[..., None]
+    # Blending: from a plain veil towards a screen, as the scene's own light is scattered onwards.
+    glow = cv2.blur(scene, (5, 5)) * (0.4 * rng.uniform() ** 3)
+    return np.asarray(np.minimum(light + glow * (1 - light / 255), 255), np.float32)

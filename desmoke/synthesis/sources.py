@@ -1,0 +1,95 @@
+"""Clean pictures to put smoke on."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, partial
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from curate.export.options import Options
+from curate.export.pairs import select_pairs
+from curate.export.reading import StoredPair
+from curate.project.pictures import TakePictures
+from curate.project.project import INDEX_NAME, Project
+from curate.project.records import FrameId
+from curate.splits.splits import TRAIN
+from desmoke.training.pairs import read_pairs
+from smokekit.arrays import Picture, Size, size_of
+from smokekit.errors import SmokepairError
+from smokekit.scenes.catalogue import SETTINGS, make_scene
+from smokekit.scenes.scene import Sensor
+from smokekit.video.stills import PICTURE_SUFFIXES, list_files, read_picture
+
+SIMULATED = "simulated"
+
+_MADE_SCENES = 800
+_FIRST_SEED = 2**33  # No scene of the simulated rig that is named, and not seeded, has such a seed.
+_MADE_SIZE = (384, 216)
+
+
+@dataclass(frozen=True)
+class CleanPicture:
+    """One picture, which is read when it is needed."""
+
+    name: str
+    read: Callable[[], Picture]
+
+
+def clean_pictures(source: str) -> list[CleanPicture]:
+    """Return a folder's pictures, the clean ones of a project's train split, or made scenes."""
+    path = Path(source)
+    if source == SIMULATED and not path.exists():
+        return [CleanPicture(f"made {at}", partial(_made, at)) for at in range(_MADE_SCENES)]
+    if (path / INDEX_NAME).is_file():
+        found = _references(Project(path))
+    elif pairs := read_pairs(path):
+        found = _clean_sides([one for one in pairs if one.row["split"] == TRAIN])
+    else:
+        files = list_files(path, PICTURE_SUFFIXES) if path.is_dir() else [path]
+        found = [CleanPicture(one.name, partial(read_picture, one)) for one in files]
+    if not found:
+        raise SmokepairError(f"{source} holds no clean picture to train on.")
+    return found
+
+
+def cover(
+    picture: Picture, size: Size, place: tuple[float, float] = (0.5, 0.5), zoom: float = 1
+) -> Picture:
+    """Return a part of a picture at this size, unstretched. `place` is from 0 to 1 each way."""
+    whole = size_of(picture)
+    scale = min(whole[0] / size[0], whole[1] / size[1]) / zoom
+    wide, tall = (max(1, round(side * scale)) for side in size)
+    left, top = round(place[0] * (whole[0] - wide)), round(place[1] * (whole[1] - tall))
+    how = cv2.INTER_AREA if scale > 1 else cv2.INTER_CUBIC
+    return cv2.resize(picture[top : top + tall, left : left + wide], size, interpolation=how)
+
+
+@cache
+def _made(at: int) -> Picture:
+    scene = make_scene(SETTINGS[at % len(SETTINGS)], _FIRST_SEED + at, _MADE_SIZE)
+    return Sensor(np.random.default_rng(at), scene).expose(scene.clean)
+
+
+def _clean_sides(pairs: list[StoredPair]) -> list[CleanPicture]:
+    """Return the clean pictures of some pairs, once for each reference where that is known."""
+    shared = "reference_take", "reference_frame", "eye"
+    once = {
+        tuple(map(one.row.get, shared if shared[0] in one.row else ["clean_file"])): one
+        for one in pairs
+    }
+    return [CleanPicture(one.row["id"], partial(one.read, "clean")) for one in once.values()]
+
+
+def _references(project: Project) -> list[CleanPicture]:
+    def read(frame: FrameId, eye: int) -> Picture:
+        return TakePictures(project, project.take(frame.take_id)).frame(frame.ordinal).eyes[eye]
+
+    batches = select_pairs(project, Options()).batches
+    takes = {one.reference: one.take for one in batches if one.split == TRAIN}
+    return [
+        CleanPicture(f"{take.name}, frame {frame.ordinal}", partial(read, frame, eye))
+        for frame, take in takes.items()
+        for eye in range(1 if take.layout == "mono" else 2)
+    ]

@@ -1,0 +1,72 @@
+"""Writing a synthetic training set."""
+
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from curate.export.about import About
+from curate.export.card import Story, publish
+from curate.export.destination import check_destination, staged
+from curate.export.options import thickness_of
+from curate.export.writer import Blob, Clean, Sample, Writer
+from curate.splits.splits import TRAIN
+from desmoke.synthesis.smoke import add_smoke
+from desmoke.synthesis.sources import clean_pictures, cover
+from smokekit.arrays import Size
+from smokekit.errors import SmokepairError
+from smokekit.parallel import in_order
+from smokekit.progress import Progress, silent
+
+PER_PICTURE = 8
+MAX_TRIPLES = 1_000_000
+
+_KIND = "synthetic"
+_METHOD = (
+    "The smoke is synthetic: it was drawn over clean pictures, and `smoke` holds its exact map, "
+    "255 × (1 − t). `density` is that map's mean, and `scene` names the clean picture."
+)
+
+
+def synthesise(
+    source: str,
+    out: Path,
+    count: int | None = None,
+    size: Size = (640, 512),
+    seed: int = 0,
+    layout: str = "default",
+    progress: Progress = silent,
+) -> int:
+    """Write triples, shared evenly among the clean pictures, and return how many."""
+    check_destination(out, _KIND, [Path(source)])
+    pictures = clean_pictures(source)
+    count = PER_PICTURE * len(pictures) if count is None else count
+    if not 0 < count <= MAX_TRIPLES or seed < 0:
+        raise SmokepairError(f"Ask for 1 to {MAX_TRIPLES:,} triples, with a seed of 0 or more.")
+
+    def triples(at: int, numbers: range) -> list[Sample]:
+        picture = cover(pictures[at].read(), size)
+        clean, samples = Clean(picture, layout), []
+        for number in numbers:
+            smoke = add_smoke(picture, np.random.default_rng([seed, number]))
+            files = clean.paired_with(smoke.smoky) | {"smoke": Blob.of(smoke.map)}
+            density = round(smoke.density, 4)
+            name = pictures[at].name.encode(errors="replace").decode()
+            record = {"scene": name, "density": density, "thickness": thickness_of(density)}
+            samples.append(Sample(f"{number:07}", TRAIN, f"{at:07}", files, record))
+        return samples
+
+    shares = (range(at, count, len(pictures)) for at in range(min(count, len(pictures))))
+    jobs = (
+        partial(triples, at, share[start : start + PER_PICTURE])
+        for at, share in enumerate(shares)
+        for start in range(0, len(share), PER_PICTURE)
+    )
+    with staged(out, _KIND) as folder, Writer(folder, layout, ["smoke"]) as writer:
+        for samples in in_order(jobs):
+            for sample in samples:
+                writer.add(sample)
+            progress("Making smoke", len(writer.records), count)
+        story = Story("", [_METHOD], {"size": size, "seed": seed})
+        publish(writer, About(title="Synthetic smoke"), story)
+    return count

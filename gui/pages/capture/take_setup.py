@@ -1,0 +1,206 @@
+"""The left of the Capture page: the scene, the protocol, the check, and Start."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QCheckBox, QHeaderView, QTableWidget, QTableWidgetItem, QWidget
+
+from acquire.protocol.steps import PRESETS, Protocol, load_protocol
+from acquire.run.operator import Status
+from curate.project.project import clean_name
+from gui.desk import Desk
+from gui.pages.capture.protocol_editor import ProtocolEditor
+from gui.widgets.basics import button, choice, column, label, refill, row
+from gui.workers import jobs
+from hardware.rig import SIMULATED, redact
+from smokekit.errors import SmokepairError
+from smokekit.words import folded
+
+_SUGGESTED = ("room size", "clutter", "light", "angle", "organ", "instrument")
+
+
+class TakeSetup(QWidget):
+    """Start is offered once the check has run and the room is said to be ready."""
+
+    started = Signal(str, dict, Protocol)
+
+    def __init__(self, desk: Desk, watch: Callable[[Status], None]) -> None:
+        super().__init__()
+        self._desk, self._watch = desk, watch
+        self._scenes: dict[str, dict[str, str]] = {}
+        self._factors: tuple[str, ...] = _SUGGESTED
+        self._checked = self._known_scene = False
+        self.scene = choice(editable=True)
+        if edit := self.scene.lineEdit():
+            edit.setPlaceholderText("Name a new scene, or pick one")
+        self.attributes = QTableWidget(0, 2)
+        self.attributes.horizontalHeader().hide()
+        self.attributes.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.attributes.verticalHeader().hide()
+        self.attributes.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
+        self.attributes.setMaximumHeight(7 * (self.fontMetrics().height() + 8) + 4)
+        self.protocol = choice()
+        self._rig = label()
+        self.check = button("1. Check the scene", self._check, big=True)
+        self.findings = label()
+        self.ready = QCheckBox("2. The room is ready for fog")
+        self.ready.setStyleSheet("QCheckBox::indicator { width: 26px; height: 26px; }")
+        self.ready.setToolTip(
+            "People are out, the air can be cleared, the fire alarm is seen to, "
+            "and the cut-off is in reach."
+        )
+        self.start = button("3. Start the take", self._start, big=True)
+        self.setLayout(
+            layout := column(
+                label("Scene", bold=True),
+                self.scene,
+                (self.attributes, 3),
+                label("Protocol", bold=True),
+                row((self.protocol, 1), button("Edit…", self._edit)),
+                self._rig,
+                None,
+                self.check,
+                self.findings,
+                self.ready,
+                self.start,
+            )
+        )
+        layout.setContentsMargins(0, 0, 0, 0)
+        self.setFixedWidth(self.fontMetrics().horizontalAdvance("x") * 46)
+        self.scene.currentTextChanged.connect(self._scene_chosen)
+        self.protocol.currentTextChanged.connect(self._forget_check)
+        self.ready.toggled.connect(self._enable)
+        desk.rig_changed.connect(self._show_rig)
+        desk.takes_changed.connect(self._list_scenes)
+        desk.camera.changed.connect(self._enable)
+        self._show_attributes({})
+
+    def _protocols(self) -> dict[str, Path]:
+        folders = PRESETS, self._desk.root / "protocols"
+        return {path.stem: path for folder in folders for path in sorted(folder.glob("*.toml"))}
+
+    def _show_rig(self) -> None:
+        refill(self.protocol, self._protocols())
+        if rig := self._desk.rig:
+            outputs = ", ".join(f"{name}: {output.driver}" for name, output in rig.outputs.items())
+            simulated = rig.camera.source == SIMULATED and not rig.fires
+            camera = redact(rig.camera.source)[-40:]
+            self._rig.setText(
+                "The rig is simulated." if simulated else f"Camera: {camera}, {outputs}."
+            )
+            if not rig.suction and self.protocol.currentText() == "bidirectional":
+                self.protocol.setCurrentText("smokebench")
+        else:
+            self._rig.setText("There is no rig. Set one up on the Rig page.")
+        self._forget_check()
+
+    def _list_scenes(self) -> None:
+        def show(found: tuple[dict[str, dict[str, str]], dict[str, list[str]] | None]) -> None:
+            before, stale = self._scenes.get(name := self.scene.currentText(), {}), self._factors
+            self._scenes, self._factors = found[0], tuple(found[1] or _SUGGESTED)
+            refill(self.scene, self._scenes)
+            self._known_scene = name in self._scenes
+            if self._attributes() in ({}, before):
+                self._show_attributes(self._scenes.get(name, {}))
+            elif stale != self._factors:
+                self._show_attributes(self._attributes())
+
+        if project := self._desk.project:
+            self._desk.reader.run(
+                lambda: (project.scenes(), project.setting("factors")), show, "scenes"
+            )
+
+    def prepare(self, scene: str, attributes: dict[str, str]) -> None:
+        """Fill in a scene that the plan suggests."""
+        self.scene.setCurrentText(scene)
+        self._show_attributes(attributes)
+
+    def _scene_chosen(self, name: str) -> None:
+        if name in self._scenes or self._known_scene:
+            self._show_attributes(self._scenes.get(name, {}))
+        self._known_scene = name in self._scenes
+        self._forget_check()
+
+    def _show_attributes(self, attributes: dict[str, str]) -> None:
+        unset = [name for name in self._factors if folded(name) not in map(folded, attributes)]
+        rows = [*attributes.items(), *((name, "") for name in unset), ("", "")]
+        self.attributes.setRowCount(len(rows))
+        for at, texts in enumerate(rows):
+            for side, text in enumerate(texts):
+                self.attributes.setItem(at, side, QTableWidgetItem(text))
+
+    def _attributes(self) -> dict[str, str]:
+        cells = [
+            [self.attributes.item(at, side) for side in (0, 1)]
+            for at in range(self.attributes.rowCount())
+        ]
+        pairs = [[cell.text().strip() if cell else "" for cell in one] for one in cells]
+        return {name: value for name, value in pairs if name and value}
+
+    def _edit(self) -> None:
+        def saved(name: str) -> None:
+            refill(self.protocol, self._protocols())
+            self.protocol.setCurrentText(name)
+            self._forget_check()
+
+        if rig := self._desk.rig:
+            source = self._protocols()[self.protocol.currentText()]
+            ProtocolEditor(self, source, self._desk.root / "protocols", rig.limits, saved).show()
+
+    def _forget_check(self) -> None:
+        self._checked = False
+        self.findings.setText(
+            "It looks at steadiness, leftover smoke, exposure lock and disk space."
+        )
+        self._enable()
+
+    def _enable(self) -> None:
+        self.setEnabled(not self._desk.armed)
+        self.check.setEnabled(bool(self._desk.rig) and not self._desk.camera.busy)
+        self.start.setEnabled(self._checked and self.ready.isChecked())
+
+    def _choices(self) -> tuple[str, Protocol] | None:
+        try:
+            if not self.scene.currentText().strip() or not self._desk.rig:
+                raise SmokepairError("Name the scene first: a new name for each physical set-up.")
+            path = self._protocols()[self.protocol.currentText()]
+            return clean_name(self.scene.currentText()), load_protocol(
+                str(path), self._desk.rig.limits
+            )
+        except SmokepairError as error:
+            self._desk.fail(error)
+            return None
+
+    def _check(self) -> None:
+        def show(checks: list[Any]) -> None:
+            self.findings.setText(
+                "\n".join(f"{'✔' if one.passed else '⚠'} {one.name}: {one.text}" for one in checks)
+            )
+            self._checked = True
+            self._enable()
+
+        def failed(error: SmokepairError | None) -> None:
+            self._forget_check()
+            self._desk.fail(error)
+
+        if chosen := self._choices():
+            self._forget_check()
+            self.findings.setText("Checking…")
+            self._desk.camera.submit(
+                jobs.check,
+                self._desk.root,
+                chosen[0],
+                self._desk.rig,
+                chosen[1],
+                done=show,
+                failed=failed,
+                event=self._watch,
+            )
+
+    def _start(self) -> None:
+        if chosen := self._choices():
+            self.ready.setChecked(False)  # Each take needs its own yes.
+            self._forget_check()
+            self.started.emit(chosen[0], self._attributes(), chosen[1])

@@ -1,0 +1,158 @@
+"""The export dialog."""
+
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QDialog,
+    QFormLayout,
+    QLineEdit,
+    QProgressBar,
+    QScrollArea,
+    QSpinBox,
+    QWidget,
+)
+
+from curate.export.about import About, load_about
+from curate.export.options import CLOCK_CHOICES, EYE_CHOICES, FORMATS, Options
+from gui.desk import Desk
+from gui.widgets.basics import button, choice, column, label, row
+from gui.workers import dataset_jobs, jobs
+from smokekit.errors import SmokepairError
+
+_WHAT = "The folder must be new, empty, or an earlier export."
+
+
+class ExportDialog(QDialog):
+    """The export goes on if this is closed."""
+
+    def __init__(self, parent: QWidget, desk: Desk) -> None:
+        super().__init__(parent)
+        self._desk = desk
+        self.setWindowTitle("Export the dataset")
+        self.folder = QLineEdit()
+        self.start = button("Export", self._start)
+        self.cancel = button("Cancel the export", lambda: desk.tasks.tell("stop"))
+        self._bar = QProgressBar()
+        self.outcome = label()
+        self.outcome.setAlignment(Qt.AlignmentFlag.AlignTop)
+        said = QScrollArea(widgetResizable=True)
+        said.setWidget(self.outcome)
+        browse = button(
+            "Browse…",
+            lambda: desk.pick(
+                "Choose the export's folder",
+                "folder",
+                lambda found: self.folder.setText(str(found[0])),
+            ),
+        )
+        self.choices = {
+            "layout": choice(FORMATS),
+            "eye": choice(EYE_CHOICES),
+            "clock": choice(CLOCK_CHOICES),
+        }
+        examples = {
+            "size": "As recorded, or such as 640x512",
+            "crop": "None, or left,top,width,height",
+            "density": "All, or such as 0.2-0.6",
+            "thickness": "All, or such as thin,medium",
+        }
+        self.typed = {name: QLineEdit(placeholderText=text) for name, text in examples.items()}
+        self.max_test = QSpinBox(maximum=10**6, suffix=" pairs")
+        self.max_test.setSpecialValueText("No cap")
+        self.transmission, self.split = QCheckBox("Add transmission maps"), QCheckBox("Split it")
+        self.split.setChecked(True)
+        self.about = {name: QLineEdit() for name in vars(About())}
+        self.about["authors"].setPlaceholderText("Name; name")
+        self.about["version"].setPlaceholderText("1.0.0")
+        options, card = QFormLayout(), QFormLayout()
+        fields: list[QWidget] = [*self.choices.values(), *self.typed.values(), self.max_test]
+        names = "Format", "Eye", "Burnt-in clock", "Size", "Crop", "Densities", "Smoke", "Test set"
+        for name, field in zip(names, fields, strict=True):
+            options.addRow(name, field)
+        options.addRow(row(self.split, self.transmission))
+        card.addRow(label("The dataset card", bold=True))
+        for name, field in self.about.items():
+            card.addRow(name.capitalize(), field)
+        actions = row(self.cancel, None, button("Close", self.close), self.start)
+        self.setLayout(
+            column(
+                label(_WHAT),
+                row(label("Folder", wrap=False), self.folder, browse),
+                row((options, 1), (card, 1)),
+                self._bar,
+                (said, 1),
+                actions,
+            )
+        )
+        self.resize(820, 520)
+        desk.opened.connect(lambda: self.folder.setText(str(desk.root / "export")))
+        self._end("")
+
+    def showEvent(self, event: QShowEvent) -> None:
+        """Show the card's stored details."""
+
+        def show(about: About) -> None:
+            for name, text in vars(about).items():
+                self.about[name].setText(text)
+
+        if project := self._desk.project:
+            self._desk.reader.run(lambda: load_about(project), show)
+
+    def _options(self) -> Options:
+        texts: dict[str, Any] = {name: box.currentText() for name, box in self.choices.items()}
+        texts |= {name: field.text().strip() for name, field in self.typed.items()}
+        return Options.typed(
+            **texts,
+            transmission=self.transmission.isChecked(),
+            max_test=self.max_test.value() or None,
+            split=self.split.isChecked(),
+        )
+
+    def _start(self) -> None:
+        try:
+            options = self._options()
+        except SmokepairError as error:
+            self._fail(error)
+            return
+        if self._desk.edits.busy:
+            # The export must hold what the screen shows, so decisions on their way come first.
+            self._desk.edits.submit(jobs.nothing, done=lambda _: self._start())
+            return
+        self.start.setEnabled(False)
+        self.cancel.setEnabled(True)
+        self.outcome.setText("Exporting…")
+        out = self._desk.root / Path(self.folder.text().strip()).expanduser()
+        self._desk.tasks.submit(
+            dataset_jobs.export,
+            self._desk.root,
+            out,
+            options,
+            {name: field.text() for name, field in self.about.items() if field.isModified()},
+            done=lambda lines: self._end("\n".join(lines)),
+            failed=self._fail,
+            event=self._advance,
+        )
+
+    def _advance(self, step: tuple[str, int, int]) -> None:
+        self._bar.setValue(100 * step[1] // max(step[2], 1))
+        self._desk.progressed.emit(*step)
+
+    def _fail(self, error: SmokepairError | None) -> None:
+        self._end(
+            f"Nothing was exported: {error}" if error else "Cancelled. Nothing was written.",
+            "error" if error else "news",
+        )
+
+    def _end(self, outcome: str, kind: str = "news") -> None:
+        self.start.setEnabled(True)
+        self.cancel.setEnabled(False)
+        self._bar.setValue(100 * outcome.startswith("Exported"))
+        self.outcome.setText(outcome)
+        if outcome:
+            self._desk.takes_changed.emit()
+        if outcome and not self.isVisible():
+            self._desk.said.emit(outcome, kind)

@@ -1,0 +1,194 @@
+"""The Labels tab: depth and masks on each reference."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QDoubleSpinBox, QLineEdit, QListWidget, QSpinBox
+
+from curate.labels.masks import Labeller, Stroke, tinted
+from curate.labels.matching import coloured
+from curate.project.frames import references_in_use
+from curate.project.labels import Label, LabelKind, load_labels, remove_labels
+from curate.project.project import Project
+from curate.project.records import FrameId, Take
+from gui.desk import Desk
+from gui.pages.dataset.tab import Tab
+from gui.widgets.basics import as_image, button, choice, column, label, panel, refill, row
+from gui.widgets.canvas import Canvas
+from gui.workers import dataset_jobs
+from smokekit.video.stereo import EYES
+from smokekit.video.stills import decode
+
+_CLICK, _BRUSH, _DEPTH = "Click with SAM", "Brush", "Show the depth"
+_HINTS = {
+    _CLICK: "Left-click the thing, and right-click what is not part of it.",
+    _BRUSH: "Drag with the left button to add, and with the right one to erase.",
+}
+
+
+@dataclass(frozen=True)
+class _Listing:
+    references: list[FrameId]
+    takes: dict[int, Take]
+    labels: list[Label]
+
+
+def _view(labeller: Labeller, name: str, depth: bool) -> tuple[QImage, list[list[float]], str]:
+    """Return the picture with a label over it, the mask's clicks, and words on the label."""
+    found = labeller.stored(LabelKind.DEPTH) if depth else labeller.stored(LabelKind.MASK, name)
+    if not found:
+        return as_image(labeller.picture), [], f"It has no {'depth' if depth else 'such mask'} yet."
+    values = decode(found.image)
+    known = values > 0
+    if depth:
+        low, high = np.quantile(values[known], [0.01, 0.99]) if known.any() else (0, 0)
+        words = f"From {low:,.0f} mm (red) to {high:,.0f} mm (blue), known at {known.mean():.0%}."
+        return as_image(coloured(-values, known)), [], words
+    picture = tinted(labeller.picture, known)
+    return as_image(picture), found.facts.get("points", []), f"It covers {known.mean():.1%}."
+
+
+class LabelsTab(Tab[_Listing]):
+    """A label is stored as it is made, and holds for all the reference's pairs."""
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self._listing = _Listing([], {}, [])
+        self._shown: tuple[FrameId, int] | None = None
+        self.references, self.canvas, self.hint = QListWidget(), Canvas(), label()
+        self.eye, self.tool = choice(EYES), choice([_CLICK, _BRUSH, _DEPTH])
+        self.name = choice(["instrument"], editable=True)
+        self.radius = QSpinBox(minimum=1, maximum=200, value=8, prefix="Radius ", suffix=" px")
+        self.unit = QDoubleSpinBox(
+            decimals=4, minimum=1e-4, maximum=1000, value=1, prefix="Its unit: ", suffix=" mm"
+        )
+        self.board, self.corners = choice(), QLineEdit("9x6")
+        self.corners.setToolTip("The board's inner corners")
+        self.square = QDoubleSpinBox(
+            minimum=0.1, maximum=1000, value=5, prefix="Squares ", suffix=" mm"
+        )
+        self.references.currentRowChanged.connect(self._look)
+        for box in (self.eye, self.tool, self.name):
+            box.currentTextChanged.connect(self._look)
+        self.radius.valueChanged.connect(self._look)
+        self.canvas.drawn.connect(self._drawn)
+        side = panel(
+            column(
+                label("References", bold=True),
+                (self.references, 1),
+                label("Stereo calibration", bold=True),
+                button(
+                    "Read a file…",
+                    lambda: desk.pick("Choose a calibration", "file", self._calibrate),
+                ),
+                label("Or a checkerboard take, and its inner corners:"),
+                self.board,
+                row(self.corners, self.square),
+                button("Use this checkerboard take", self._use_board),
+                button("Make the missing depth", lambda: desk.run_task(dataset_jobs.label_depth)),
+            )
+        )
+        side.setFixedWidth(self.fontMetrics().horizontalAdvance("x") * 42)
+        tools = row(
+            self.eye, (self.tool, 1), label("Mask", wrap=False), (self.name, 1), self.radius
+        )
+        files = row(
+            button("Remove this label", self._remove),
+            None,
+            button("Import a mask…", lambda: desk.pick("Choose a mask", "file", self._import_mask)),
+            button(
+                "Import depth…", lambda: desk.pick("Choose a depth map", "file", self._import_depth)
+            ),
+            self.unit,
+        )
+        self.setLayout(row(side, (column(tools, (self.canvas, 1), self.hint, files), 1)))
+
+    def read(self, project: Project) -> _Listing:
+        """List the references that have pairs."""
+        takes = {take.id: take for take in project.takes()}
+        return _Listing(references_in_use(project, takes), takes, load_labels(project))
+
+    def display(self, found: _Listing) -> None:
+        """Show them, and stay on the one that was chosen."""
+        chosen, self._listing = self._reference(), found
+        self.references.blockSignals(True)
+        self.references.clear()
+        for one in found.references:
+            has = {its.name or its.kind for its in found.labels if its.frame == one} - {
+                "calibration"
+            }
+            title = f"{found.takes[one.take_id].name}, frame {one.ordinal}"
+            self.references.addItem(f"{title}: {', '.join(sorted(has))}" if has else title)
+        self.references.setCurrentRow(
+            found.references.index(chosen) if chosen in found.references else 0
+        )
+        self.references.blockSignals(False)
+        refill(
+            self.name,
+            dict.fromkeys(["instrument", *(one.name for one in found.labels if one.name)]),
+        )
+        refill(self.board, [take.name for take in found.takes.values() if take.layout != "mono"])
+        self._look()
+
+    def _reference(self) -> FrameId | None:
+        at = self.references.currentRow()
+        return self._listing.references[at] if 0 <= at < len(self._listing.references) else None
+
+    def _look(self) -> None:
+        reference, project, tool = self._reference(), self._desk.project, self.tool.currentText()
+        self.canvas.brush_px = self.radius.value() * (tool == _BRUSH)
+        if not reference or not project:
+            self._shown = None
+            self.canvas.show_image(QImage())
+            self.hint.setText("A take with pairs is needed first.")
+            return
+        stereo = self._listing.takes[reference.take_id].layout != "mono"
+        self.eye.setVisible(stereo)
+        target, name = (reference, self.eye.currentIndex() * stereo), self._mask_name()
+
+        def show(view: tuple[QImage, list[list[float]], str]) -> None:
+            self._shown = target
+            self.canvas.show_image(*view[:2])
+            self.hint.setText(f"{view[2]} {_HINTS.get(tool, '')}")
+
+        self._desk.reader.run(
+            lambda: _view(Labeller(project, *target), name, tool == _DEPTH), show, "label"
+        )
+
+    def _mask_name(self) -> str:
+        return " ".join(self.name.currentText().split())
+
+    def _do(self, action: str, *arguments: object) -> None:
+        """Call a method of `Labeller` on what is on the screen."""
+        if self._shown:
+            self.hint.setText("Working…")
+            self._desk.run_task(dataset_jobs.label, *self._shown, action, *arguments)
+
+    def _drawn(self, path: list[tuple[float, float]], left: bool) -> None:
+        if self.tool.currentText() == _CLICK:
+            self._do("add_click", self._mask_name(), (*path[0], left))
+        elif self.tool.currentText() == _BRUSH:
+            self._do("brush", self._mask_name(), [Stroke(path, self.radius.value(), left)])
+
+    def _remove(self) -> None:
+        if self._shown:
+            (reference, eye), name = self._shown, self._mask_name()
+            which = (None, None) if self.tool.currentText() == _DEPTH else (name or " ", eye)
+            self._change(lambda project: remove_labels(project, reference, *which))()
+
+    def _import_mask(self, paths: list[Path]) -> None:
+        self._do("import_mask", self._mask_name(), paths[0])
+
+    def _import_depth(self, paths: list[Path]) -> None:
+        self._do("import_depth", paths[0], self.unit.value())
+
+    def _calibrate(self, paths: list[Path]) -> None:
+        self._desk.run_task(dataset_jobs.calibrate_from_file, paths[0])
+
+    def _use_board(self) -> None:
+        if take := self.board.currentText():
+            self._desk.run_task(
+                dataset_jobs.calibrate_from_take, take, self.corners.text(), self.square.value()
+            )

@@ -1,0 +1,163 @@
+"""The Plan tab: factors, what they cover, the scenes' levels, and what to shoot next."""
+
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem, QTreeWidgetItem
+
+from curate.plan import plan_file, plans
+from curate.plan.census import SceneCount
+from curate.plan.plans import Coverage, Suggestion
+from curate.project.project import Project
+from curate.select.settings import band_counts
+from gui.desk import Desk
+from gui.pages.dataset.tab import Tab
+from gui.widgets.basics import ask, ask_text, button, choice, column, label, row, tree
+from gui.workers import dataset_jobs
+
+
+def _densities(scenes: list[SceneCount]) -> str:
+    held = band_counts(density for scene in scenes for density in scene.densities)
+    return "".join("▮" if count else "▯" for count in held)
+
+
+class PlanTab(Tab[tuple[Coverage, Suggestion | None]]):
+    """A scene's levels are edited in its row."""
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self._factors: plans.Factors = {}
+        self._next: Suggestion | None = None
+        self.headline, self.suggestion = label(bold=True), label()
+        self.preset = choice(plans.PRESETS)
+        self.levels = tree({"Factor and level": 20, "Scenes": 9, "Pairs": 8, "Densities": 20})
+        self.levels.itemDoubleClicked.connect(
+            lambda item: self._edit_factor((item.parent() or item).text(0))
+        )
+        self.scenes = QTableWidget()
+        self.scenes.verticalHeader().hide()
+        self.scenes.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        self.scenes.itemChanged.connect(self._level_edited)
+        self.shoot = button("Shoot it next", self._shoot)
+        files = (
+            button("Read a CSV…", lambda: desk.pick("Choose a plan", "file", self._load)),
+            button("Write a CSV…", lambda: desk.pick("Name the plan's file", "new", self._save)),
+        )
+        factors = row(
+            self.preset,
+            button("Use the preset", self._use_preset),
+            button("Add a factor…", self._edit_factor),
+            None,
+        )
+        scenes = row(
+            button("Plan a scene…", self._add_scene),
+            button("Remove", self._remove_scene),
+            None,
+            *files,
+        )
+        self.setLayout(
+            column(
+                self.headline,
+                row((self.suggestion, 1), self.shoot),
+                (
+                    row(
+                        (column((self.levels, 1), factors), 2),
+                        (column((self.scenes, 1), scenes), 3),
+                    ),
+                    1,
+                ),
+            )
+        )
+
+    def read(self, project: Project) -> tuple[Coverage, Suggestion | None]:
+        """Count the plan's coverage."""
+        return (coverage := Coverage(project)), coverage.suggest()
+
+    def display(self, found: tuple[Coverage, Suggestion | None]) -> None:
+        """Show it."""
+        coverage, self._next = found
+        self._factors = coverage.factors
+        self.headline.setText(coverage.headline())
+        for name in (
+            one for one, its in plans.PRESETS.items() if its.keys() == self._factors.keys()
+        ):
+            self.preset.setCurrentText(name)
+        self.suggestion.setText(self._next.describe() if self._next else "")
+        self.shoot.setEnabled(bool(self._next))
+        self.levels.clear()
+        for factor, levels in coverage.factors.items():
+            branch = QTreeWidgetItem(self.levels, [factor])
+            branch.setToolTip(0, "Double-click to change its levels")
+            for level in levels:
+                its = coverage.with_level(factor, level)
+                figures = str(len(its)), f"{sum(one.pairs for one in its):,}", _densities(its)
+                QTreeWidgetItem(branch, [level, *figures])
+        self.levels.expandAll()
+        self.scenes.blockSignals(True)
+        self.scenes.setRowCount(len(coverage.scenes))
+        self.scenes.setColumnCount(len(self._factors) + 3)
+        self.scenes.setHorizontalHeaderLabels(["Scene", *self._factors, "Pairs", "Densities"])
+        for at, scene in enumerate(coverage.scenes):
+            cells = (
+                scene.name,
+                *map(scene.level, self._factors),
+                f"{scene.pairs:,}",
+                _densities([scene]),
+            )
+            for side, text in enumerate(cells):
+                cell = QTableWidgetItem(text)
+                if not 0 < side <= len(self._factors):
+                    cell.setFlags(cell.flags() & ~Qt.ItemFlag.ItemIsEditable)
+                self.scenes.setItem(at, side, cell)
+        self.scenes.blockSignals(False)
+
+    def _scene_at(self, at: int) -> str:
+        cell = self.scenes.item(at, 0)
+        return cell.text() if cell else ""
+
+    def _level_edited(self, cell: QTableWidgetItem) -> None:
+        scene, changes = (
+            self._scene_at(cell.row()),
+            {list(self._factors)[cell.column() - 1]: cell.text()},
+        )
+        self._change(lambda project: plans.change_scene(project, scene, changes))()
+
+    def _use_preset(self) -> None:
+        name = self.preset.currentText()
+        use = self._change(lambda project: plans.use_preset(project, name))
+        if self._factors:
+            ask(self, "Replace the plan's factors? Scenes keep their attributes.", "Replace", use)
+        else:
+            use()
+
+    def _edit_factor(self, factor: str = "") -> None:
+        def store(text: str) -> None:
+            name, _, levels = text.partition("=")
+            self._change(lambda project: plans.change_factors(project, {name: levels.split(",")}))()
+
+        typed = f"{factor} = {', '.join(self._factors[factor])}" if factor else ""
+        ask_text(
+            self, "Such as “light = natural, infrared”. With no level, it is removed:", store, typed
+        )
+
+    def _add_scene(self) -> None:
+        ask_text(
+            self,
+            "The scene's name:",
+            lambda name: self._change(lambda project: plans.change_scene(project, name, {}))(),
+        )
+
+    def _remove_scene(self) -> None:
+        if name := self._scene_at(self.scenes.currentRow()):
+            self._change(lambda project: project.forget_scene(name))()
+
+    def _shoot(self) -> None:
+        if self._next:
+            self._desk.capture_wanted.emit(self._next.scene, self._next.attributes)
+
+    def _load(self, paths: list[Path]) -> None:
+        self._desk.run_task(dataset_jobs.load_plan, paths[0])
+
+    def _save(self, paths: list[Path]) -> None:
+        path = paths[0] if paths[0].suffix else paths[0].with_suffix(".csv")
+        self._change(lambda project: plan_file.save_plan(project, path))()

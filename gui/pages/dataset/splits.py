@@ -1,0 +1,85 @@
+"""The Splits tab: where each scene is, and the rule for new ones."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QLineEdit, QSpinBox, QTreeWidgetItem
+
+from curate.export.options import THICKNESSES, thickness_of
+from curate.plan.census import SceneCount, count_scenes
+from curate.project.project import Project
+from curate.splits.splits import SPLITS, TEST, Rule, load_rule
+from gui.desk import Desk
+from gui.pages.dataset.tab import Tab
+from gui.widgets.basics import ask, button, choice, column, label, refill, row, tree
+from gui.workers import dataset_jobs
+from smokekit.words import count
+
+_WHAT = (
+    "Whole scenes go to one split, and so do scenes that show the same view. A scene keeps its "
+    "split from then on. An export gives new scenes a split too."
+)
+
+
+def _figures(scenes: list[SceneCount]) -> list[str]:
+    kinds = [thickness_of(density) for scene in scenes for density in scene.densities]
+    return [f"{number:,}" for number in (len(kinds), *map(kinds.count, THICKNESSES))]
+
+
+class SplitsTab(Tab[tuple[list[SceneCount], Rule]]):
+    """Nothing changes until a button is pressed."""
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__(desk)
+        self.by, self.seed, self.shares = choice(), QSpinBox(maximum=2**31 - 1), QLineEdit()
+        self.scenes = tree({"Split and scene": 50, "Pairs": 10, **dict.fromkeys(THICKNESSES, 10)})
+        rule = row(
+            label("Keep together", wrap=False),
+            self.by,
+            label("Train, validation, test", wrap=False),
+            self.shares,
+            label("Seed", wrap=False),
+            self.seed,
+            button("Split new scenes", self._assign),
+            button("Draw anew…", self._reset),
+        )
+        moves = [button(f"Move to {split}", partial(self._move, split)) for split in SPLITS]
+        self.setLayout(column(label(_WHAT), rule, (self.scenes, 1), row(*moves, None)))
+
+    def read(self, project: Project) -> tuple[list[SceneCount], Rule]:
+        """Read the scenes that have pairs, and the rule."""
+        return [one for one in count_scenes(project) if one.pairs], load_rule(project)
+
+    def display(self, found: tuple[list[SceneCount], Rule]) -> None:
+        """Show them."""
+        scenes, rule = found
+        refill(
+            self.by,
+            dict.fromkeys(["scene", rule.by, *(key for one in scenes for key in one.attributes)]),
+        )
+        self.by.setCurrentText(rule.by)
+        self.seed.setValue(min(rule.seed, self.seed.maximum()))
+        self.shares.setText(",".join(f"{share:g}" for share in rule.shares))
+        self.scenes.clear()
+        for split in (*SPLITS, ""):
+            if (its := [one for one in scenes if one.split == split]) or split:
+                title = f"{split or 'no split yet'}: {count(len(its), 'scene')}"
+                branch = QTreeWidgetItem(self.scenes, [title, *_figures(its)])
+                for scene in its:
+                    QTreeWidgetItem(branch, [scene.name, *_figures([scene])])
+        self.scenes.expandAll()
+
+    def _assign(self, by_hand: dict[str, str] | None = None, reset: bool = False) -> None:
+        rule = self.by.currentText(), self.seed.value(), self.shares.text()
+        self._desk.run_task(dataset_jobs.split, *rule, by_hand, reset)
+
+    def _reset(self) -> None:
+        question = "Draw every split anew? Results on the old test set will not be comparable."
+        ask(self, question, "Draw anew", lambda: self._assign(reset=True))
+
+    def _move(self, split: str) -> None:
+        for item in (one for one in self.scenes.selectedItems() if one.parent()):
+            move = partial(self._assign, {item.text(0): split})
+            if split != TEST and item.parent() is self.scenes.topLevelItem(SPLITS.index(TEST)):
+                ask(self, f"Take {item.text(0)} out of the test set?", f"Move to {split}", move)
+            else:
+                move()

@@ -1,0 +1,46 @@
+"""What the Dataset page's tabs share: they read the project while in sight, and change it."""
+
+from collections.abc import Callable
+from typing import Generic, TypeVar
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from curate.project.project import Project
+from gui.desk import Desk
+
+Found = TypeVar("Found")
+
+
+class Tab(QWidget, Generic[Found]):
+    """While hidden, a tab does not keep up."""
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self._desk = desk
+        desk.takes_changed.connect(self.refresh)
+
+    def read(self, project: Project) -> Found:
+        """Return what to show. This runs on the reader's thread."""
+        raise NotImplementedError
+
+    def display(self, found: Found) -> None:
+        """Show what was read."""
+        raise NotImplementedError
+
+    def showEvent(self, event: QShowEvent) -> None:
+        """Read afresh."""
+        self.refresh()
+
+    def refresh(self) -> None:
+        """Read the project, if this is in sight."""
+        if self.isVisible() and (project := self._desk.project):
+            self._desk.reader.run(lambda: self.read(project), self.display, type(self).__name__)
+
+    def _change(self, change: Callable[[Project], object]) -> Callable[[], None]:
+        """Return an action on the project that is open now, whichever is open when it runs."""
+        project = self._desk.project
+        assert project
+        return lambda: self._desk.reader.run(
+            lambda: change(project), lambda _: self._desk.takes_changed.emit()
+        )

@@ -1,0 +1,193 @@
+"""The Rig page: choose the camera and outputs, see the picture, test each output, save."""
+
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QDoubleSpinBox,
+    QFormLayout,
+    QFrame,
+    QGroupBox,
+    QScrollArea,
+    QWidget,
+)
+
+from acquire.run.operator import Status
+from acquire.run.rig_choice import save_rig
+from gui.desk import Desk
+from gui.pages.rig.forms import CameraForm, OutputForm
+from gui.widgets.basics import button, column, label, panel, row
+from gui.widgets.live_view import LiveView
+from gui.workers import jobs
+from hardware.cameras import discovery
+from hardware.rig import Rig, load_rig, simulated_rig
+from smokekit.errors import SmokepairError
+from smokekit.toml_files import first_problem
+
+
+class RigPage(QWidget):
+    """Nothing here needs a file to be edited."""
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self._desk = desk
+        self._previewing = False
+        self.camera = CameraForm()
+        self.outputs = {
+            "fog": OutputForm("Fog machine", False),
+            "suction": OutputForm("Suction", True),
+        }
+        self._limits = {
+            "burst_s": QDoubleSpinBox(maximum=600, suffix=" s", decimals=1),
+            "take_s": QDoubleSpinBox(maximum=3600, suffix=" s", decimals=1),
+        }
+        limits = QGroupBox("Most fog allowed")
+        form = QFormLayout(limits)
+        for caption, box in zip(
+            ("In one burst", "In one take"), self._limits.values(), strict=True
+        ):
+            form.addRow(caption, box)
+        forms = QScrollArea(widgetResizable=True)
+        forms.setFrameShape(QFrame.Shape.NoFrame)
+        forms.setWidget(panel(column(self.camera, *self.outputs.values(), limits, None)))
+        self.save = button("Save the rig", self._save, "Ctrl+S", big=True)
+        files = row(
+            button("Look for devices", self._look),
+            button(
+                "Load a rig file…", lambda: desk.pick("Choose a rig file", "file", self._load_file)
+            ),
+        )
+        self._editing = panel(column((forms, 1), files, self.save))
+        self._editing.setFixedWidth(self.fontMetrics().horizontalAdvance("x") * 62)
+
+        self.view = LiveView("Choose a camera, then press “Show the picture”.")
+        self.state = label(scale=1.2)
+        self.preview = button("Show the picture", self._preview, big=True)
+        self.may_fire = QCheckBox("The room is ready, and real outputs may fire")
+        self.tests = {name: button(f"Hold to test the {name}", big=True) for name in self.outputs}
+        for name, test in self.tests.items():
+            test.pressed.connect(lambda name=name: self._test(name))
+            test.released.connect(lambda: desk.outputs.tell("stop"))
+        self.setLayout(
+            row(
+                self._editing,
+                (
+                    column(
+                        (self.view, 1),
+                        self.state,
+                        self.may_fire,
+                        row(self.preview, *self.tests.values()),
+                    ),
+                    1,
+                ),
+            )
+        )
+        desk.rig_changed.connect(self._show_saved)
+        self._show_saved()
+        desk.camera.changed.connect(self._enable)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        """List what is plugged in now."""
+        self._look()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        """Give the camera back, and take back the leave to fire."""
+        self.may_fire.setChecked(False)
+        if self._previewing:
+            self._previewing = False
+            self._desk.camera.tell("stop")
+        if self._shown != self._tables():
+            self._desk.said.emit(
+                "The Rig page has unsaved changes, which takes do not use.", "error"
+            )
+
+    def _enable(self) -> None:
+        idle = not (self._desk.armed and self._desk.camera.busy and not self._desk.outputs.busy)
+        for widget in (self._editing, self.preview, *self.tests.values()):
+            widget.setEnabled(idle)
+
+    def _look(self) -> None:
+        def offer(found: list[list[discovery.Device]]) -> None:
+            self.camera.offer([camera.identity for camera in found[0]])
+            for form in self.outputs.values():
+                form.offer([port.identity for port in found[1]])
+
+        self._desk.reader.run(lambda: [discovery.cameras(), discovery.ports()], offer, "devices")
+
+    def _show_saved(self) -> None:
+        self._show_rig(self._desk.rig or simulated_rig())
+        self._shown = self._tables()
+
+    def _tables(self) -> dict[str, Any]:
+        tables = {name: form.table() for name, form in self.outputs.items()}
+        limits = {key: box.value() for key, box in self._limits.items()}
+        return tables | {"camera": self.camera.table(), "limits": limits}
+
+    def _show_rig(self, rig: Rig) -> None:
+        self.camera.load(rig.camera)
+        for name, form in self.outputs.items():
+            form.load(rig.outputs.get(name))
+        for key, box in self._limits.items():
+            box.setValue(getattr(rig.limits, key))
+
+    def _load_file(self, paths: list[Path]) -> None:
+        self._desk.reader.run(lambda: load_rig(paths[0]), self._show_rig)
+
+    def _rig(self, **instead: Any) -> Rig | None:
+        """Return the rig that the forms describe, or say what is wrong with it."""
+        try:
+            return Rig.model_validate(self._tables() | instead)
+        except ValidationError as error:
+            key, cause = first_problem(error)
+            self._desk.fail(SmokepairError(f"In the settings of the {key[0]}, {cause}"))
+            return None
+
+    def _save(self) -> None:
+        rig, project = self._rig(), self._desk.project
+
+        def saved(_: object) -> None:
+            self._desk.rig = rig
+            self._desk.rig_changed.emit()
+            self._desk.said.emit("The rig is saved. Next, make a take on the Capture page.", "news")
+
+        if rig and project:
+            self._desk.reader.run(lambda: save_rig(project, rig), saved)
+
+    def _preview(self) -> None:
+        def show(status: Status) -> None:
+            if status.eyes:
+                self.view.show_eyes(status.eyes)
+            if status.warnings:
+                self.state.setText(" ".join(status.warnings))
+
+        if rig := self._rig(fog={"driver": "simulated"}, suction=None):
+            self.state.clear()
+            self._desk.camera.tell("stop")
+            self._previewing = True
+            self._desk.camera.submit(jobs.preview, rig.camera, event=show)
+
+    def _test(self, output: str) -> None:
+        rig = self._rig(camera={})
+        if rig and rig.fires and not self.may_fire.isChecked():
+            self._desk.fail(
+                SmokepairError("Tick “The room is ready” before testing a real output.")
+            )
+        elif rig:
+            self.state.setText(f"Testing the {output}, for 5 s at most…")
+
+            def failed(error: SmokepairError | None) -> None:
+                self.state.clear()
+                self._desk.fail(error)
+
+            self._desk.arm(
+                self._desk.outputs,
+                jobs.pulse,
+                rig,
+                output,
+                done=lambda _: self.state.setText(f"The {output} is off."),
+                failed=failed,
+                watch=lambda status: None,
+            )

@@ -1,0 +1,84 @@
+"""The Start page: new, open and recent projects, and the demo."""
+
+from pathlib import Path
+
+from platformdirs import user_data_path
+from PySide6.QtWidgets import QListWidget, QWidget
+
+from gui.desk import Desk
+from gui.widgets.basics import button, column, enlarge, label, panel, row
+from gui.workers import jobs
+
+
+class StartPage(QWidget):
+    """Where a day begins."""
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self._desk = desk
+        self.recent = QListWidget()
+        self.recent.setSpacing(4)
+        enlarge(self.recent, 1.1)
+        self.recent.itemClicked.connect(lambda item: desk.open(Path(item.text())))
+        self.recent.itemActivated.connect(lambda item: desk.open(Path(item.text())))
+        self._recent_title = label(bold=True)
+        actions = row(
+            button(
+                "New project…",
+                lambda: self._pick("Name the new project", True),
+                "Ctrl+N",
+                big=True,
+            ),
+            button(
+                "Open project…",
+                lambda: self._pick("Choose a project's folder", False),
+                "Ctrl+O",
+                big=True,
+            ),
+            button("Try the demo", self._demo, big=True),
+        )
+        body = panel(
+            column(
+                label("Smokepair", 2.4, bold=True),
+                label(
+                    "Record smoke over a still scene, and export "
+                    "each smoky frame paired with its clean one.",
+                    1.2,
+                ),
+                actions,
+                label(
+                    "Already have footage? Drop videos, or folders of frames, "
+                    "anywhere on this window.",
+                    1.1,
+                ),
+                self._recent_title,
+                (self.recent, 20),
+                None,
+            )
+        )
+        body.setMaximumSize(820, 520)
+        if layout := body.layout():
+            layout.setSpacing(16)
+        self.setLayout(column(None, (row(None, (body, 20), None), 20), None))
+        desk.opened.connect(self._list_recent)
+        self._list_recent()
+
+    def _list_recent(self) -> None:
+        self.recent.clear()
+        self.recent.addItems(self._desk.recent())
+        self.recent.setVisible(bool(self.recent.count()))
+        self._recent_title.setText(
+            "Recent projects" if self.recent.count() else "Recent projects will be listed here."
+        )
+
+    def _pick(self, title: str, create: bool) -> None:
+        self._desk.pick(
+            title,
+            "new" if create else "folder",
+            lambda folders: self._desk.open(folders[0], create),
+        )
+
+    def _demo(self) -> None:
+        self._desk.open(
+            user_data_path("smokepair") / "demo", True, lambda: self._desk.run_task(jobs.demo)
+        )

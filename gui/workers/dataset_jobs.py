@@ -1,0 +1,95 @@
+"""The workers' jobs for the Dataset page. Each imports what it needs when it runs."""
+
+from pathlib import Path
+from typing import Any
+
+from curate.export.options import Options, numbers, size_named
+from curate.project.project import Project
+from curate.project.records import FrameId
+from gui.workers.jobs import Outcome, sorted_out
+from gui.workers.worker import Job
+
+
+def import_two_folders(job: Job, root: Path, smoky: Path, clean: Path) -> Outcome:
+    """Import a paired set."""
+    from curate.ingest.paired import files, intake
+
+    return intake.import_pairs(
+        Project(root), files.two_folders(smoky, clean), progress=job.progress
+    ), []
+
+
+def export(job: Job, root: Path, out: Path, options: Options, about: dict[str, str]) -> list[str]:
+    """Store what the card is to say, and export the project."""
+    from curate.export import export as core
+    from curate.export.about import change_about
+
+    if about:
+        change_about(Project(root), about)
+    return core.export(Project(root), out, job.progress, options).describe()
+
+
+def load_plan(job: Job, root: Path, path: Path) -> Outcome:
+    """Read a plan's file."""
+    from curate.plan import plan_file
+
+    return [plan_file.load_plan(Project(root), path)], []
+
+
+def check_files(job: Job, root: Path) -> Outcome:
+    """Check that the project is whole."""
+    from curate.export.verify import check_project
+
+    found = check_project(Project(root), job.progress)
+    return [found.headline(), *found.notes], found.problems
+
+
+def split(
+    job: Job,
+    root: Path,
+    by: str,
+    seed: int,
+    shares: str,
+    by_hand: dict[str, str] | None,
+    reset: bool,
+) -> Outcome:
+    """Store a rule, and give scenes their splits."""
+    from curate.splits.splits import Rule, assign_splits
+
+    job.progress("Comparing views", 0, 0)
+    rule = Rule(by, seed, numbers(shares, "80,10,10"))
+    return assign_splits(Project(root), rule, by_hand, reset).remarks, []
+
+
+def label(
+    job: Job, root: Path, reference: FrameId, eye: int, action: str, *arguments: Any
+) -> Outcome:
+    """Call a method of `Labeller`."""
+    from curate.labels.masks import Labeller
+
+    job.progress("Labelling", 0, 0)
+    getattr(Labeller(Project(root), reference, eye), action)(*arguments)
+    return [], []
+
+
+def label_depth(job: Job, root: Path) -> Outcome:
+    """Give depth to the stereo references that have none."""
+    from curate.labels import depth
+
+    return sorted_out(depth.label_depth(Project(root), progress=job.progress))
+
+
+def calibrate_from_file(job: Job, root: Path, path: Path) -> Outcome:
+    """Read a calibration."""
+    from curate.labels import depth
+
+    return [depth.calibrate_from_file(Project(root), path)], []
+
+
+def calibrate_from_take(job: Job, root: Path, name: str, corners: str, square_mm: float) -> Outcome:
+    """Calibrate from a checkerboard."""
+    from curate.labels import depth
+
+    project = Project(root)
+    board = project.take(name), size_named(corners), square_mm
+    return [depth.calibrate_from_take(project, *board, job.progress)], []

@@ -1,0 +1,94 @@
+"""A worker process's side: it runs jobs in order, and listens to the window meanwhile."""
+
+import queue
+import signal
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from multiprocessing.connection import Connection
+from typing import Any
+
+from acquire.run.operator import Controls, Status
+from smokekit.errors import as_sentence
+
+_EVENT_EVERY_S = 0.07
+
+
+class CancelledError(Exception):
+    """The user gave up on a job."""
+
+
+class Job:
+    """What a running job has of the window."""
+
+    def __init__(self, send: Callable[[tuple[str, Any]], None]) -> None:
+        self.controls = Controls()
+        self._send, self._sent_s = send, 0.0
+
+    def progress(self, step: str, done: int, total: int) -> None:
+        """Report progress, and end the job here if it was cancelled."""
+        if self.controls.stop.is_set():
+            raise CancelledError
+        self._sometimes((step, done, total))
+
+    def watch(self, status: Status) -> None:
+        """Report a take's status."""
+        self._sometimes(status, force=not status.eyes)
+
+    def _sometimes(self, event: object, force: bool = False) -> None:
+        if force or time.perf_counter() - self._sent_s > _EVENT_EVERY_S:
+            self._sent_s = time.perf_counter()
+            self._send(("event", event))
+
+
+def serve(window: Connection) -> None:
+    """Run jobs until the window closes or dies. Either of those stops what is running."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    waiting: queue.SimpleQueue[tuple[Job, Callable[..., Any], tuple[Any, ...]] | None] = (
+        queue.SimpleQueue()
+    )
+    jobs: list[Job] = []
+
+    def send(message: tuple[str, Any]) -> None:
+        with suppress(OSError):
+            window.send(message)
+
+    def listen() -> None:
+        with suppress(EOFError, OSError):
+            while True:
+                kind, value = window.recv()
+                if kind == "run":
+                    jobs.append(Job(send))
+                    waiting.put((jobs[-1], value[0], value[1]))
+                elif kind == "quit":
+                    break
+                for job in jobs[:]:
+                    _control(job.controls, kind, value)
+        for job in jobs[:]:
+            job.controls.stop.set()
+            job.controls.absent.set()
+        waiting.put(None)
+
+    threading.Thread(target=listen, daemon=True).start()
+    while item := waiting.get():
+        job, function, arguments = item
+        try:
+            send(("done", function(job, *arguments)))
+        except CancelledError:
+            send(("failed", None))
+        except Exception as error:  # The window must hear of the end of every job.
+            send(("failed", as_sentence(error)))
+        jobs.remove(job)
+
+
+def _control(controls: Controls, kind: str, value: Any) -> None:
+    match kind:
+        case "stop":
+            controls.stop.set()
+        case "confirm":
+            controls.confirmed.set()
+        case "mark":
+            controls.mark()
+        case "answer":
+            controls.answer(value)

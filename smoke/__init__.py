@@ -1,1 +1,0 @@
-"""The imaging model, made scenes and the density meter."""

@@ -1,0 +1,1 @@
+"""What every layer shares: the imaging model, scenes, the meter, video and a few helpers."""

@@ -1,0 +1,1 @@
+"""The one imaging model, which the simulated rig, the meter's training and `synth` share."""

@@ -1,0 +1,221 @@
+"""Movement against the reference, of the whole picture and of small parts, through smoke.
+
+In each small window, the frame's texture is fitted as a·J + b·∂J/∂x + c·∂J/∂y. Smoke only changes
+a, while a shift of d pixels makes (b, c) = −a·d.
+"""
+
+import math
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from smokekit.arrays import Field, Mask, Picture, size_of
+
+_TILE_PX = 8
+_WINDOW_TILES = 3
+_LINEAR_PX = 0.35  # The fit reads shifts larger than this short, so they are undone and refitted.
+_NOISE = 0.25**2  # The least variance that rounding and compression leave in the texture band.
+_INDEPENDENT_PIXELS = 25  # In a window, after smoothing and compression.
+
+
+@dataclass(frozen=True)
+class Movement:
+    """How a frame lies against its reference. Lengths are in pixels of the detail picture."""
+
+    motion: Field
+    """The 2×3 matrix that takes a place in the reference to its place in the frame."""
+    shift_px: float
+    """That motion's root mean square over the picture."""
+    doubt_px: float
+    """The standard error of the shift: infinite where too little of the scene shows."""
+    warp_px: float
+    """The largest local shift that is beyond doubt, after the whole picture's is undone."""
+    warp_at: tuple[float, float]
+    """Where that is, as shares of the width and height."""
+    residual: Field
+    """For each window, the texture in grey levels that smoke does not explain."""
+    misfits: list[tuple[float, float]]
+    """A few places that fit far worse than the rest, as shares of the width and height."""
+
+
+@dataclass(frozen=True)
+class _Windows:
+    gain: Field
+    shift: Field
+    gain_only_left: Field
+    left: Field
+    energy: Field
+
+
+def _texture(grey: Picture) -> Field:
+    fine = cv2.GaussianBlur(grey.astype(np.float32), (5, 5), 1.0)
+    return cv2.subtract(fine, cv2.blur(fine, (9, 9)))
+
+
+def _channels(detail: Picture) -> tuple[Picture, Picture]:
+    """Return a BGR picture's brightness, and its redness at half the size."""
+    grey, redness, _ = cv2.split(cv2.cvtColor(detail, cv2.COLOR_BGR2YCrCb))
+    return grey, cv2.pyrDown(redness)
+
+
+def _window_means(field: Field) -> Field:
+    rows, columns = (max(1, side // _TILE_PX) for side in field.shape)
+    whole = field[: rows * _TILE_PX, : columns * _TILE_PX]
+    tiles = cv2.resize(whole, (columns, rows), interpolation=cv2.INTER_AREA)
+    return cv2.blur(tiles, (_WINDOW_TILES, _WINDOW_TILES))
+
+
+class _Scale:
+    """The reference at one scale, ready to be fitted."""
+
+    def __init__(self, grey: Picture) -> None:
+        self.texture = _texture(grey)
+        stencil = np.array([[1, -8, 0, 8, -1]], np.float32) / 12
+        slopes = [cv2.filter2D(self.texture, -1, kernel) for kernel in (stencil, stencil.T)]
+        self._basis = [self.texture, *slopes]
+        means = [[_window_means(one * other) for one in self._basis] for other in self._basis]
+        self.gram: Field = np.moveaxis(np.array(means), (0, 1), (2, 3))
+        # Along a straight edge a shift cannot be seen, so it is damped towards none.
+        damping = 0.03 * (self.gram[..., 1, 1] + self.gram[..., 2, 2])[..., None, None]
+        self._inverse = np.linalg.inv(self.gram + damping * np.diag([0, 1, 1]) + 0.01 * np.eye(3))
+
+    def fit(self, grey: Picture) -> _Windows:
+        texture = _texture(grey)
+        along = np.dstack([_window_means(texture * part) for part in self._basis])
+        energy = _window_means(texture * texture)
+        terms = np.einsum("...ij,...j->...i", self._inverse, along)
+        left = np.maximum(energy - np.einsum("...i,...i", terms, along), 0)
+        gain_only_left = np.maximum(energy - along[..., 0] ** 2 / (self.gram[..., 0, 0] + 0.01), 0)
+        gain = terms[..., 0]
+        shift = -terms[..., 1:] / np.maximum(gain, 0.02)[..., None]
+        return _Windows(gain, shift, gain_only_left, left, energy)
+
+    def shrink(self, usable: Mask) -> Mask:
+        """Return the windows that lie wholly in the usable picture."""
+        rows, columns = self.gram.shape[:2]
+        share = cv2.resize(usable.astype(np.float32), (columns, rows), interpolation=cv2.INTER_AREA)
+        return np.asarray(cv2.erode(share, np.ones((5, 5), np.uint8)) > 0.99)
+
+
+class Aligner:
+    """Measures frames against one reference."""
+
+    def __init__(self, detail: Picture) -> None:
+        reference, redness = _channels(detail)
+        self._redness = _Scale(redness)
+        self._size = size_of(reference)
+        self._fine, self._coarse = _Scale(reference), _Scale(cv2.pyrDown(reference))
+        rows, columns = np.indices(self._fine.gram.shape[:2])
+        x = (columns + 0.5) * _TILE_PX - self._size[0] / 2
+        y = (rows + 0.5) * _TILE_PX - self._size[1] / 2
+        one, zero = np.ones_like(x), np.zeros_like(x)
+        # How a shift, a zoom and a turn of the camera move each window.
+        self._moves = np.stack([np.dstack([one, zero, x, -y]), np.dstack([zero, one, y, x])], 2)
+
+    def measure(self, detail: Picture, usable: Mask) -> Movement:
+        """Return a frame's movement, judged on the cells that `usable` marks."""
+        frame, redness = _channels(detail)
+        inside = self._fine.shrink(usable)
+        windows = self._fine.fit(frame)
+        step, doubt, support = self._camera_step(windows, inside)
+        pose, aligned = np.zeros(4), frame
+        if support < 0.25 or self._extent(step) > 2 * _LINEAR_PX:
+            leap = self._leap(frame, usable)
+            undone = undo(frame, self._matrix(leap))
+            again = self._fine.fit(undone)
+            step_again, doubt_again, support_again = self._camera_step(again, inside)
+            if support_again > 1.2 * support + 0.01:
+                pose, aligned, windows, step, doubt = leap, undone, again, step_again, doubt_again
+        for _ in range(4):
+            if self._extent(step) < max(_LINEAR_PX, 2 * doubt):
+                break
+            pose = pose + step
+            aligned = undo(frame, self._matrix(pose))
+            windows = self._fine.fit(aligned)
+            step, doubt, _ = self._camera_step(windows, inside)
+        coarse = self._coarse.fit(cv2.pyrDown(aligned))
+        if pose.any():
+            redness = undo(redness, self._matrix(pose) * [1, 1, 0.5])
+        roughly_inside = self._coarse.shrink(usable)
+        warp, at = max(_largest_warp(windows, inside, 1), _largest_warp(coarse, roughly_inside, 2))
+        # Steel on tissue may differ from it in nothing but colour.
+        misfits = _misfits(windows, inside, 3) + _misfits(
+            self._redness.fit(redness), roughly_inside, 2
+        )
+        residual = np.sqrt(windows.gain_only_left) * inside
+        pose = pose + step
+        return Movement(self._matrix(pose), self._extent(pose), doubt, warp, at, residual, misfits)
+
+    def _camera_step(self, windows: _Windows, inside: Mask) -> tuple[Field, float, float]:
+        """Return the camera's motion, its standard error, and the share of windows that tell."""
+        telling = inside & (windows.gain > 0.02) & (windows.left + _NOISE < 0.5 * windows.energy)
+        if telling.sum() < 12:
+            return np.zeros(4), math.inf, 0.0
+        textured = inside & (self._fine.gram[..., 0, 0] > 4 * _NOISE)
+        support = float(telling.sum() / max(textured.sum(), telling.sum()))
+        picked = np.flatnonzero(telling)[:: 1 + int(telling.sum()) // 1500]
+        at = np.unravel_index(picked, telling.shape)
+        noise = windows.left[at] + _NOISE + 0.03 * windows.energy[at]
+        certainty = self._fine.gram[at][:, 1:, 1:] * (windows.gain[at] ** 2 / noise)[:, None, None]
+        moves, shifts = self._moves[at], windows.shift[at][..., None]
+        weighed = moves.transpose(0, 2, 1) @ certainty
+        normal, pull = weighed @ moves, weighed @ shifts
+        trust = np.ones(len(picked))
+        for _ in range(4):  # Windows that disagree with the rest hold a thing that moved by itself.
+            system = np.tensordot(trust, normal, 1) + 1e-6 * np.eye(4)
+            step = np.linalg.solve(system, np.tensordot(trust, pull, 1))
+            miss = shifts - moves @ step
+            trust = 1 / (1 + 4 * (miss.transpose(0, 2, 1) @ certainty @ miss)[:, 0, 0])
+        samples = _INDEPENDENT_PIXELS / _WINDOW_TILES**2 * telling.sum() / len(picked)
+        doubt = self._extent(np.sqrt(np.abs(np.diag(np.linalg.inv(system))) / samples))
+        return step[:, 0], doubt, support
+
+    def _leap(self, frame: Picture, usable: Mask) -> Field:
+        """Return a shift of any size, roughly."""
+        known = self._coarse.texture
+        size = size_of(known)
+        inside = cv2.resize(cv2.erode(usable.astype(np.float32), np.ones((3, 3), np.uint8)), size)
+        taper = cv2.createHanningWindow(size, cv2.CV_32F) * inside
+        (x, y), _ = cv2.phaseCorrelate(known * taper, _texture(cv2.pyrDown(frame)) * taper)
+        return np.asarray(np.nan_to_num([2 * x, 2 * y, 0, 0]))
+
+    def _extent(self, pose: Field) -> float:
+        reach = math.hypot(*self._size) / math.sqrt(12)
+        return math.hypot(pose[0], pose[1], reach * pose[2], reach * pose[3])
+
+    def _matrix(self, pose: Field) -> Field:
+        spin = np.array([[pose[2], -pose[3]], [pose[3], pose[2]]])
+        return np.column_stack([np.eye(2) + spin, pose[:2] - spin @ np.array(self._size) / 2])
+
+
+def undo(picture: Picture, motion: Field, how: int = cv2.INTER_CUBIC) -> Picture:
+    """Return a picture moved back by a `Movement.motion`."""
+    size = size_of(picture)
+    flags = how | cv2.WARP_INVERSE_MAP
+    return cv2.warpAffine(picture, motion, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
+
+
+def _largest_warp(windows: _Windows, inside: Mask, scale: int) -> tuple[float, tuple[float, float]]:
+    explained = windows.gain_only_left - windows.left
+    sure = inside & (windows.gain > 0.05) & (explained > 1.2 * windows.left + 3 * _NOISE)
+    # Smoke on one side of an outline can mimic a shift, but never fits as well as a real one.
+    sure &= windows.left < 0.2 * windows.energy
+    lengths: Field = np.where(sure, np.linalg.norm(windows.shift, axis=2), 0).astype(np.float32)
+    # A real warp shows in neighbouring windows too; a compression artefact seldom does.
+    lengths = cv2.erode(lengths, np.ones((2, 2), np.uint8))
+    row, column = np.unravel_index(lengths.argmax(), lengths.shape)
+    at = float((column + 0.5) / lengths.shape[1]), float((row + 0.5) / lengths.shape[0])
+    return scale * float(lengths.max()), at
+
+
+def _misfits(windows: _Windows, inside: Mask, most: int) -> list[tuple[float, float]]:
+    usual = np.median(windows.gain_only_left) + 0.02 * windows.energy + _NOISE
+    scores = inside * windows.gain_only_left / usual
+    found = []
+    for _ in range(most):
+        row, column = (int(one) for one in np.unravel_index(scores.argmax(), scores.shape))
+        if scores[row, column] > 2:
+            found.append(((column + 0.5) / scores.shape[1], (row + 0.5) / scores.shape[0]))
+        scores[max(0, row - 3) : row + 4, max(0, column - 3) : column + 4] = 0
+    return found

@@ -1,0 +1,69 @@
+"""Runs the meter's networks in torch, batched, on the best device there is."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from safetensors.torch import load_file
+from torch import Tensor
+
+from smokekit.arrays import Picture
+from smokekit.meter.network import WEIGHTS, Networks, as_batch
+from smokekit.parallel import WORKERS
+
+
+def best_device() -> str:
+    """Return "cuda", "mps" or "cpu"."""
+    if torch.cuda.is_available():
+        return "cuda"
+    return "mps" if torch.backends.mps.is_available() else "cpu"
+
+
+class Engine:
+    """The loaded networks. They take small BGR pictures, all of one size."""
+
+    def __init__(self, device: str) -> None:
+        self.device = device
+        self._networks = Networks().eval()
+        self._networks.load_state_dict(load_file(WEIGHTS))
+        torch.nn.Module.to(self._networks, device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        # Reduced precision would let a GPU and a CPU decide a borderline frame differently.
+        torch.backends.cudnn.allow_tf32 = False
+        # Pictures this small run about twice as fast a batch to each core as split across cores.
+        self._batch, workers = (4, WORKERS) if device == "cpu" else (128, 1)
+        self._pool = ThreadPoolExecutor(workers, "meter", torch.set_num_threads, (1,))
+
+    def pair_maps(self, frames: Sequence[Picture], references: Sequence[Picture]) -> NDArray[Any]:
+        """Return (frames, 3, rows, columns): t, and the chances of changed and of unusable."""
+
+        def run(batch: Tensor, known: Tensor) -> Tensor:
+            maps = self._networks.pair(batch, known)
+            return torch.cat([maps[:, :1], maps[:, 1:].sigmoid()], 1)
+
+        return self._in_batches(run, frames, references)
+
+    def lone_densities(self, frames: Sequence[Picture]) -> NDArray[Any]:
+        """Return the density to expect of each frame, judged without a reference."""
+        return self._in_batches(lambda batch: self._networks.lone(batch).sigmoid().prod(1), frames)
+
+    def _in_batches(self, run: Callable[..., Tensor], *sides: Sequence[Picture]) -> NDArray[Any]:
+        def one(start: int) -> NDArray[Any]:
+            stacks = (np.stack(side[start : start + self._batch]) for side in sides)
+            with torch.inference_mode():
+                return (
+                    run(*(as_batch(torch.from_numpy(stack).to(self.device)) for stack in stacks))
+                    .cpu()
+                    .numpy()
+                )
+
+        return np.concatenate(list(self._pool.map(one, range(0, len(sides[0]), self._batch))))
+
+
+@cache
+def shared_engine() -> Engine:
+    """Return the process's one engine."""
+    return Engine(best_device())

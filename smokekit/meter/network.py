@@ -1,0 +1,138 @@
+"""The meter's learned parts: one network for a frame with its reference, one for a frame alone."""
+
+from pathlib import Path
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from smokekit.meter.fit import (
+    CELL_CHANNELS,
+    FINE_CHANNELS,
+    enlarge,
+    fit_transmission,
+    luma,
+    split_texture,
+)
+
+WEIGHTS = Path(__file__).with_name("weights.safetensors")
+
+
+def _layer(inputs: int, outputs: int, stride: int = 1) -> nn.Module:
+    return nn.Sequential(nn.Conv2d(inputs, outputs, 3, stride, 1), nn.ReLU(inplace=True))
+
+
+def _packed(maps: Tensor) -> Tensor:
+    return maps.contiguous(memory_format=torch.channels_last)
+
+
+def as_batch(pictures: Tensor) -> Tensor:
+    """Turn (batch, height, width, 3) bytes into (batch, 3, height, width) values from 0 to 1."""
+    return pictures.permute(0, 3, 1, 2).contiguous().float().div_(255)
+
+
+class _Residual(nn.Module):
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.branch = nn.Sequential(_layer(width, width), nn.Conv2d(width, width, 3, 1, 1))
+
+    def forward(self, features: Tensor) -> Tensor:
+        return functional.relu(features + self.branch(features))
+
+
+class _Rise(nn.Module):
+    """Brings coarse features up into finer ones."""
+
+    def __init__(self, coarse: int, fine: int) -> None:
+        super().__init__()
+        self.narrow = nn.Conv2d(coarse, fine, 1)
+        self.mix = _layer(fine, fine)
+
+    def forward(self, coarse: Tensor, fine: Tensor) -> Tensor:
+        merged = fine + enlarge(self.narrow(coarse), fine).to(fine.dtype)
+        return torch.add(merged, self.mix(merged))
+
+
+class PairNetwork(nn.Module):
+    """Corrects the fit, and marks the cells that it must not be trusted on."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.fine = nn.Conv2d(FINE_CHANNELS, 32, 4, 4)
+        self.colours = nn.Conv2d(6, 32, 2, 2)
+        self.cells = nn.Conv2d(CELL_CHANNELS, 32, 1)
+        self.first = _layer(32, 32)
+        self.down = nn.ModuleList(
+            [
+                nn.Sequential(_layer(32, 48, 2), _layer(48, 48)),
+                nn.Sequential(_layer(48, 64, 2), _Residual(64)),
+                nn.Sequential(_layer(64, 96, 2), _Residual(96)),
+            ]
+        )
+        self.whole = nn.Sequential(nn.Conv2d(96, 96, 1), nn.ReLU(), nn.Conv2d(96, 96, 1))
+        self.up = nn.ModuleList([_Rise(96, 64), _Rise(64, 48), _Rise(48, 32)])
+        self.head = nn.Conv2d(32, 3, 1)
+
+    def forward(self, frames: Tensor, references: Tensor) -> Tensor:
+        """Return three maps of cells: t, then the logits of `changed` and of `unusable`.
+
+        t is above 1 where the frame has more contrast than its reference. Unusable cells are
+        black borders and burnt-in text.
+        """
+        with torch.no_grad(), torch.autocast(frames.device.type, enabled=False):
+            fit = fit_transmission(frames, references)
+        stem = self.cells(_packed(fit.cells)) + self.colours(_packed(fit.colours))
+        stem += self.fine(_packed(fit.fine))
+        levels = [self.first(functional.relu(stem))]
+        for down in self.down:
+            levels.append(down(levels[-1]))
+        features = levels.pop()
+        features = features + self.whole(features.mean((2, 3), keepdim=True))
+        for up in self.up:
+            features = up(features, levels.pop())
+        maps = self.head(features).float()
+        return torch.cat([fit.slope + 0.25 * maps[:, :1], 4 * maps[:, 1:]], 1)
+
+
+class LoneNetwork(nn.Module):
+    """Judges smoke from one frame: by its veiled blacks, washed-out colour and lost texture."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.body = nn.Sequential(
+            nn.Conv2d(7, 32, 4, 4),
+            nn.ReLU(),
+            _layer(32, 32),
+            _layer(32, 48, 2),
+            _Residual(48),
+            _layer(48, 64, 2),
+            _Residual(64),
+            _layer(64, 96, 2),
+        )
+        self.head = nn.Sequential(nn.Linear(192, 96), nn.ReLU(), nn.Linear(96, 2))
+
+    def forward(self, frames: Tensor) -> Tensor:
+        """Return two logits a frame: that there is smoke, and its density if there is."""
+        darkest, brightest = frames.amin(1, keepdim=True), frames.amax(1, keepdim=True)
+        texture = split_texture(luma(frames))[0]
+        blueness = (frames[:, :1] - frames[:, 1:2]) / (brightest + 0.05)
+        cues = [
+            4 * frames - 2,
+            torch.log(darkest + 0.02) + 1.5,
+            3 * (brightest - darkest) / (brightest + 0.05) - 1,
+            5 * blueness,
+            2 * functional.softsign(texture / 0.015),
+        ]
+        features = self.body(_packed(torch.cat(cues, 1)))
+        pooled = torch.cat([features.mean((2, 3)), features.amax((2, 3))], 1)
+        logits: Tensor = self.head(pooled).float()
+        return logits
+
+
+class Networks(nn.Module):
+    """Both networks, as they are stored."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.pair = PairNetwork()
+        self.lone = LoneNetwork()

@@ -1,0 +1,146 @@
+"""A take's clips, read as one run of frames with one eye or two."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from smokekit.arrays import Picture
+from smokekit.parallel import WORKERS, in_order
+from smokekit.video.reader import VideoReader
+from smokekit.video.stereo import Layout, split_eyes
+from smokekit.video.stills import FolderReader
+from smokekit.video.table import FrameTable, decoding_runs, keyframe_before
+
+_LONGEST_SHARED_RUN = 8  # In frames wanted, which all wait in memory.
+_MOST_READERS = 4
+
+
+@dataclass(frozen=True)
+class Clip:
+    """A video file or a folder of frames, and when its first picture was taken."""
+
+    path: Path
+    table: FrameTable
+    start_s: float = 0.0
+
+
+@dataclass(frozen=True)
+class Frame:
+    """One moment of a take."""
+
+    ordinal: int
+    eyes: tuple[Picture, ...]
+    fault: str | None = None
+    """Why the pictures cannot be trusted, in words."""
+
+
+class _View:
+    """One camera's clips, end to end."""
+
+    def __init__(self, clips: Sequence[Clip]) -> None:
+        self._clips = clips
+        self._firsts = np.cumsum([0, *(len(clip.table) for clip in clips)])
+        self.times = np.concatenate([clip.table.rows["time_s"] + clip.start_s for clip in clips])
+        self.keys = np.concatenate([clip.table.rows["key"] for clip in clips])
+
+    def read(self, ordinals: NDArray[Any], width: int) -> Iterator[tuple[Picture, bool]]:
+        """Yield a picture for each of the sorted ordinals, which may repeat."""
+        for clip, first, end in zip(self._clips, self._firsts, self._firsts[1:], strict=False):
+            inside = ordinals[(first <= ordinals) & (ordinals < end)] - first
+            if not len(inside):
+                continue
+            wanted, repeats = np.unique(inside, return_counts=True)
+            for found, count in zip(_read_clip(clip, wanted.tolist(), width), repeats, strict=True):
+                yield from [found] * count
+
+
+def _read_clip(clip: Clip, ordinals: list[int], width: int) -> Iterator[tuple[Picture, bool]]:
+    """Read frames. Decoders side by side use the cores better than one decoder's own threads."""
+    kind = FolderReader if clip.path.is_dir() else VideoReader
+    runs = [[at] for at in ordinals]
+    if kind is VideoReader:
+        runs = decoding_runs(keyframe_before(clip.table.rows["key"]), ordinals)
+    shared = clip.table.seekable and max(map(len, runs)) <= _LONGEST_SHARED_RUN
+    workers = min(len(runs), WORKERS, _MOST_READERS) if shared else 1
+    with ExitStack() as opened:
+        threads = 0 if workers == 1 else WORKERS // workers
+        idle = [
+            opened.enter_context(closing(kind(clip.path, clip.table, threads)))
+            for _ in range(workers)
+        ]
+        if workers == 1:
+            yield from idle[0].read(ordinals, width)
+            return
+
+        def read(run: list[int]) -> list[tuple[Picture, bool]]:
+            reader = idle.pop()
+            try:
+                return list(reader.read(run, width))
+            finally:
+                idle.append(reader)
+
+        results = in_order((partial(read, run) for run in runs), workers, ahead=workers)
+        yield from chain.from_iterable(opened.enter_context(closing(results)))
+
+
+class Footage:
+    """Frames by ordinal. Each read opens the files afresh, so threads may read side by side."""
+
+    def __init__(
+        self,
+        views: Sequence[Sequence[Clip]],
+        layout: Layout = Layout.MONO,
+        swap_eyes: bool = False,
+        errors_s: Sequence[float] = (),
+    ) -> None:
+        """`errors_s` are the times at which a live stream lost data."""
+        self._views = [_View(clips) for clips in views]
+        self._layout, self._swap_eyes = layout, swap_eyes
+        self.times: NDArray[Any] = self._views[0].times
+        """Each frame's time in seconds."""
+        self.cost: NDArray[Any] = np.arange(len(self)) - keyframe_before(self._views[0].keys)
+        """How many other frames must be decoded to reach each frame."""
+        self._matches = [nearest(view.times, self.times) for view in self._views[1:]]
+        self._smeared = np.zeros(len(self), bool)
+        for error_s in errors_s:
+            # A decoder hides the loss, and smears the pictures up to the next keyframe.
+            repaired_s = max(
+                view.times[view.keys & (view.times > error_s)].min(initial=np.inf)
+                for view in self._views
+            )
+            self._smeared |= (error_s <= self.times) & (self.times < repaired_s)
+        self._period_s = float(np.median(np.diff(self.times))) if len(self) > 1 else 1.0
+
+    def __len__(self) -> int:
+        return len(self.times)
+
+    def read(self, ordinals: Iterable[int], width: int = 0) -> Iterator[Frame]:
+        """Yield these frames in rising order. With `width`, thin them to about that width."""
+        wanted = np.array(sorted(set(ordinals)), np.intp)
+        picks = [wanted, *(match[wanted] for match in self._matches)]
+        width = 0 if self._layout is Layout.INTERLEAVED else width
+        readers = [view.read(pick, width) for view, pick in zip(self._views, picks, strict=True)]
+        for ordinal, *found in zip(wanted.tolist(), *readers, strict=True):
+            eyes = tuple(eye for picture, _ in found for eye in split_eyes(picture, self._layout))
+            damaged = self._smeared[ordinal] or any(flag for _, flag in found)
+            fault = "the video is damaged here" if damaged else self._skew_fault(ordinal)
+            yield Frame(ordinal, eyes[::-1] if self._swap_eyes else eyes, fault)
+
+    def _skew_fault(self, ordinal: int) -> str | None:
+        for view, match in zip(self._views[1:], self._matches, strict=True):
+            skew_s = abs(view.times[match[ordinal]] - self.times[ordinal])
+            if skew_s > self._period_s / 2 + 1e-3:  # Matroska rounds times to 1 ms.
+                return f"the eyes were taken {1000 * skew_s:.0f} ms apart"
+        return None
+
+
+def nearest(times: NDArray[Any], moments: NDArray[Any]) -> NDArray[Any]:
+    """Return, for each moment, the index of the closest of the sorted `times`."""
+    return np.searchsorted((times[:-1] + times[1:]) / 2, moments)

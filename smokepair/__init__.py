@@ -1,0 +1,1 @@
+"""Smokepair: record, curate and export paired smoke-removal datasets."""

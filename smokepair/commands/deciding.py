@@ -1,0 +1,163 @@
+"""The commands for a person's decisions. Each is stored at once, and can be taken back."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from smokekit.errors import SmokepairError
+from smokepair.commands.terminal import ProjectPath, TakeName, progress_bar, summarise
+
+if TYPE_CHECKING:
+    from curate.review.review import Review
+
+commands = typer.Typer()
+
+Frames = Annotated[
+    list[str], typer.Argument(metavar="FRAME...", help="Numbers, or ranges such as 100-200.")
+]
+Confirm = Annotated[bool, typer.Option("--confirm", help="Go ahead although a check fails.")]
+_PANEL = "Decisions"
+
+
+@contextmanager
+def _reviewing(folder: ProjectPath, name: str) -> Iterator["Review"]:
+    from curate.project.project import Project
+    from curate.review.review import ConfirmationNeededError, Review
+
+    project = Project(folder)
+    with progress_bar() as progress:
+        try:
+            yield Review(project, project.take(name), progress)
+        except ConfirmationNeededError as error:
+            raise SmokepairError(f"{error} --confirm goes ahead all the same.") from error
+    summarise(project, project.take(name))
+
+
+def _parse(frames: list[str]) -> tuple[list[int], list[tuple[int, int]]]:
+    ordinals, ranges = [], []
+    for text in frames:
+        if not (span := re.fullmatch(r"([0-9]{1,9})(?:-([0-9]{1,9}))?", text)):
+            raise SmokepairError(f"{text} is neither a frame's number nor a range such as 100-200.")
+        if span[2]:
+            ranges.append((int(span[1]), int(span[2])))
+        else:
+            ordinals.append(int(span[1]))
+    return ordinals, ranges
+
+
+@commands.command(rich_help_panel=_PANEL)
+def keep(
+    folder: ProjectPath,
+    take: TakeName,
+    frames: Frames,
+    confirm: Confirm = False,
+) -> None:
+    """Keep frames. Any frame of the video can be inserted by its number."""
+    with _reviewing(folder, take) as review:
+        ordinals, ranges = _parse(frames)
+        review.keep(ordinals + [at for span in ranges for at in review.considered(*span)], confirm)
+
+
+@commands.command(rich_help_panel=_PANEL)
+def drop(folder: ProjectPath, take: TakeName, frames: Frames) -> None:
+    """Drop frames."""
+    with _reviewing(folder, take) as review:
+        review.drop(*_parse(frames))
+
+
+@commands.command(rich_help_panel=_PANEL)
+def release(folder: ProjectPath, take: TakeName, frames: Frames) -> None:
+    """Hand frames back to automatic selection."""
+    with _reviewing(folder, take) as review:
+        review.release(*_parse(frames))
+
+
+@commands.command(rich_help_panel=_PANEL)
+def reference(
+    folder: ProjectPath,
+    take: TakeName,
+    frame: Annotated[int | None, typer.Argument(metavar="[FRAME]")] = None,
+    from_take: Annotated[
+        str | None,
+        typer.Option(metavar="TAKE", help="Use that take's FRAME, or else its reference."),
+    ] = None,
+    auto: Annotated[bool, typer.Option("--auto", help="Go back to the automatic choice.")] = False,
+    confirm: Confirm = False,
+) -> None:
+    """Choose the clean frame that a take is checked against and paired with."""
+    from curate.project.frames import references_in_use
+    from curate.project.project import Project
+    from curate.project.records import FrameId
+
+    if auto == (frame is not None or from_take is not None):
+        raise SmokepairError("Give a FRAME or --from-take, or else --auto.")
+    project = Project(folder)
+    lender = project.take(from_take or take)
+    chosen = None if frame is None else FrameId(lender.id, frame)
+    if from_take and not chosen:
+        references = references_in_use(project, [lender.id], kept=False)
+        if len(references) != 1:
+            raise SmokepairError(
+                f"{lender.name} has {len(references)} references; give the FRAME to use."
+            )
+        chosen = references[0]
+    with _reviewing(folder, take) as review:
+        review.choose_reference(chosen, confirm)
+
+
+@commands.command(rich_help_panel=_PANEL)
+def ignore(
+    folder: ProjectPath,
+    take: TakeName,
+    region: Annotated[
+        tuple[int, int, int, int] | None,
+        typer.Argument(metavar="[LEFT TOP WIDTH HEIGHT]", help="In pixels."),
+    ] = None,
+    clear: Annotated[bool, typer.Option("--clear", help="Stop ignoring every region.")] = False,
+) -> None:
+    """Leave a region, such as a screen or a fan, out of measuring and checking."""
+    from curate.project.pictures import TakePictures
+    from curate.project.project import Project
+
+    if clear == (region is not None):
+        raise SmokepairError("Give LEFT TOP WIDTH HEIGHT, or else --clear.")
+    project = Project(folder)
+    with _reviewing(folder, take) as review:
+        if region:
+            rows, columns = TakePictures(project, project.take(take)).frame(0).eyes[0].shape[:2]
+            left, top, width, height = region
+            right, bottom = left + width, top + height
+            review.also_ignore((left / columns, top / rows, right / columns, bottom / rows))
+        else:
+            review.ignore([])
+
+
+@commands.command(rich_help_panel=_PANEL)
+def undo(folder: ProjectPath, take: TakeName) -> None:
+    """Take back a take's last decision."""
+    with _reviewing(folder, take) as review:
+        print(f"Undid the last decision ({review.undo()}).")
+
+
+@commands.command(rich_help_panel=_PANEL)
+def redo(folder: ProjectPath, take: TakeName) -> None:
+    """Make a take's last undone decision again."""
+    with _reviewing(folder, take) as review:
+        print(f"Made the decision ({review.redo()}) again.")
+
+
+@commands.command(rich_help_panel=_PANEL)
+def aside(
+    folder: ProjectPath,
+    take: TakeName,
+    back: Annotated[bool, typer.Option("--back", help="Bring it back.")] = False,
+) -> None:
+    """Set a take aside: it stays in the project, and is not exported."""
+    from curate.project.project import Project
+
+    project = Project(folder)
+    project.update_take(project.take(take).id, set_aside=not back)
+    print(f"{take} is {'back' if back else 'set aside'}.")

@@ -1,0 +1,123 @@
+"""The terminal as a take's operator sees it: a status line, cues, alarms, Ctrl+C and Enter."""
+
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from rich.console import Console
+from rich.live import Live
+from rich.text import Text
+
+from acquire.run.operator import Controls, Status
+from hardware.camera import CameraError
+from hardware.outputs import ArmingError
+from hardware.rig import MANUAL, Rig
+from smokekit.errors import SmokepairError
+from smokekit.toml_files import place_of
+
+_REPEAT_S = 2.0
+_PLAIN_STATUS_S = 5.0
+
+
+def ask_to_fire(rig: Rig, yes: bool) -> None:
+    """Get the operator's yes for a rig with real outputs, or refuse."""
+    if not rig.fires or yes:
+        return
+    if not sys.stdin.isatty():
+        raise SmokepairError("This rig has real outputs; give --yes to confirm that they may fire.")
+    print(
+        "This will fire real hardware. Is the room ventilated, its fire alarm seen to,",
+        file=sys.stderr,
+    )
+    print("and the cut-off in reach? Type yes to go on: ", end="", file=sys.stderr, flush=True)
+    if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+        raise SmokepairError("Nothing was fired, because the answer was not yes.")
+
+
+@contextmanager
+def naming_the_line(rig: Rig, file: Path | None) -> Iterator[None]:
+    """Add the rig file's line to the error of a port or camera that cannot be opened."""
+    try:
+        yield
+    except (ArmingError, CameraError) as error:
+        if file is None:
+            raise
+        named = [
+            (name, "port" if output.port else "host")
+            for name, output in rig.outputs.items()
+            if output.wired and (output.port or output.host) in str(error)
+        ]
+        key = ("camera", "source") if isinstance(error, CameraError) else next(iter(named), ())
+        place = place_of(key, file, file.read_text("utf-8-sig"))
+        raise SmokepairError(f"{place}: {error}") from error
+
+
+def status_line(status: Status) -> str:
+    """Return a take's state in one line."""
+    if not status.frames:
+        return status.step
+    density = "–" if status.density is None else f"{status.density:.2f}"
+    running = [name for name, level in status.levels._asdict().items() if level]
+    return (
+        f"{status.time_s:4.0f} s  {status.step} (up to {status.left_s:.0f} s)  density {density}  "
+        f"{status.pairs} pairs in {sum(map(bool, status.bands))}/{len(status.bands)} bands  "
+        f"{status.dropped} dropped  {' and '.join(running).upper() + ' ON' if running else ''}"
+    ).rstrip()
+
+
+class _Display:
+    def __init__(self, console: Console, live: Live) -> None:
+        self._console, self._live = console, live
+        self._urgent, self._urged_s, self._told_s = "", 0.0, time.perf_counter()
+        self._warnings: set[str] = set()
+
+    def __call__(self, status: Status) -> None:
+        now_s = time.perf_counter()
+        self._live.update(Text(status_line(status)))
+        if not self._console.is_terminal and now_s - self._told_s > _PLAIN_STATUS_S:
+            self._told_s = now_s
+            self._console.print(Text(status_line(status)))
+        # A warning whose figure changes is still the same warning.
+        warnings = {"".join(filter(str.isalpha, text)): text for text in status.warnings}
+        for kind in warnings.keys() - self._warnings:
+            self._console.print(Text(f"Warning: {warnings[kind]}", "yellow"))
+        self._warnings = set(warnings)
+        urgent = status.alarm or status.cue + (" (Press Enter.)" if status.confirm else "")
+        nagging = (status.alarm or status.confirm) and now_s - self._urged_s > _REPEAT_S
+        if urgent and (urgent != self._urgent or nagging):
+            self._urged_s = now_s
+            self._console.print(Text(f">>> {urgent} <<<", "bold white on red"))
+            self._console.bell()
+        self._urgent = urgent
+
+
+@contextmanager
+def operator(rig: Rig) -> Iterator[tuple[Controls, Callable[[Status], None]]]:
+    """Give the controls and the display. Ctrl+C or SIGTERM stops the take and keeps it."""
+    controls = Controls()
+
+    def stop(*_: object) -> None:
+        if controls.stop.is_set():
+            controls.absent.set()
+        controls.stop.set()
+
+    def read_confirmations() -> None:
+        with open(0, "rb", buffering=0, closefd=False) as keyboard:
+            while keyboard.readline():
+                controls.confirmed.set()
+        controls.absent.set()
+
+    if any(output.driver == MANUAL for output in rig.outputs.values()):
+        threading.Thread(target=read_confirmations, daemon=True).start()
+    before = {number: signal.signal(number, stop) for number in (signal.SIGINT, signal.SIGTERM)}
+    console = Console(stderr=True, soft_wrap=True)
+    try:
+        with Live(console=console, transient=True, redirect_stdout=False) as live:
+            yield controls, _Display(console, live)
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
