@@ -1,10 +1,11 @@
-"""How right curation is: `python -m benchmarks.accuracy density spoils real --data DIR`.
+"""How right curation is: `python -m benchmarks.accuracy density spoils alone --data DIR`.
 
 The scenes are photographs that come with scikit-image, and made scenes from unused seeds. The
 meter was trained on neither.
 """
 
 import argparse
+import shutil
 import tempfile
 from collections import Counter, defaultdict
 from pathlib import Path
@@ -15,7 +16,7 @@ import numpy as np
 import skimage.data
 import torch
 from PIL import Image
-from scipy.stats import mannwhitneyu, spearmanr
+from scipy.stats import mannwhitneyu
 
 from benchmarks import made_takes as made
 from curate.project.pictures import TakePictures
@@ -30,7 +31,7 @@ from smokekit.scenes.catalogue import make_scene
 from smokekit.scenes.endoscope import make_endoscope
 from smokekit.video.stills import read_picture
 
-SPOILT = {"moved", "changed", "lighting", "unverified", "corrupt", "no-reference"}
+SPOILT = {"moved", "changed", "lighting", "blurred", "unverified", "corrupt", "no-reference"}
 
 
 def scenes(size):
@@ -48,6 +49,15 @@ def scenes(size):
     yield "endoscope", scene.clean, scene.depth
 
 
+def curated(folder, name, script):
+    """Return a script's take in a project of its own. A video that --keep has left is reused."""
+    if not (path := folder / f"{name}.mp4").exists():
+        made.write_video(path, script.pictures(), script.fps)
+    shutil.rmtree(folder / name, ignore_errors=True)
+    project = Project.open_or_create(folder / name)
+    return project, *made.curate_file(project, path)
+
+
 def dark_channel(picture):
     return float(cv2.erode(picture.min(2), np.ones((15, 15), np.uint8)).mean() / 255)
 
@@ -61,7 +71,7 @@ def fit_alone(picture, reference):
     frame, known = (
         as_batch(torch.from_numpy(look_at(one).small[None])) for one in (picture, reference)
     )
-    return float(1 - fit_transmission(frame, known).slope.clamp(0, 1).mean())
+    return float(1 - fit_transmission(frame, known).slopes[:, 0].clamp(0, 1).mean())
 
 
 def script_bands(script, footage):
@@ -75,7 +85,7 @@ def script_bands(script, footage):
     return bands - {None}
 
 
-def density(project, folder, _):
+def density(folder, _):
     print(
         "smoke | meter | fit alone | dark channel | saturation | "
         "bands: ours, 2 s, 2 s + pHash | wrongly kept"
@@ -85,11 +95,7 @@ def density(project, folder, _):
         for seed, (name, clean, depth) in enumerate(scenes((640, 360))):
             curve = [(0, 0), (4.3, 0), (11, 0.96), (14, 0.96)]
             script = made.Script(clean, curve, smoke, depth, fps=20, seed=seed)
-            take, rows = made.curate_file(
-                project,
-                made.write_video(folder / "take.mp4", script.pictures(), 20),
-                f"{name} {smoke}",
-            )
+            project, take, rows = curated(folder, f"{name} {smoke}", script)
             footage = TakePictures(project, take).footage
             reference = next(footage.read([0])).eyes[0]
             for row, frame in zip(rows, footage.read(row.ordinal for row in rows), strict=True):
@@ -117,7 +123,7 @@ def density(project, folder, _):
         print(f"{smoke} | {figures} | {np.mean(bands, 0).round(1)} | {wrong}", flush=True)
 
 
-def spoils(project, folder, options):
+def spoils(folder, options):
     size = (options.width, options.width * 9 // 16)
     kept, tried, good = Counter(), Counter(), defaultdict(Counter)
     for seed, (name, clean, depth) in enumerate(scenes(size)):
@@ -128,6 +134,8 @@ def spoils(project, folder, options):
                 "brighter": made.exposure(1.3),
                 "darker": made.exposure(0.7),
                 "object": made.box(),
+                "white object": made.box(colour=(245, 245, 245), at=(0.55, 0.15)),
+                "grey object": made.box(colour=(150, 150, 150), at=(0.1, 0.2)),
             }
             if level < 0.8:
                 events |= {
@@ -144,9 +152,7 @@ def spoils(project, folder, options):
                 (script.camera_events if in_camera else script.scene_events).append(
                     (*spans[kind], spoil)
                 )
-            _, rows = made.curate_file(
-                project, made.write_video(folder / "take.mp4", script.pictures()), f"{name} {level}"
-            )
+            rows = curated(folder, f"{name} {level} {options.width}", script)[2]
             for row in rows:
                 kind = next(
                     (kind for kind, (start, end) in spans.items() if start <= row.time_s < end),
@@ -177,33 +183,8 @@ def _with_tip(clean, smoke, right_px):
     )
 
 
-def real(project, _, options):
-    data = options.data
-    for path in [
-        data / "fog-chamber",
-        *sorted(data.glob("no-smoke/*")),
-        *data.glob("never-clean/*"),
-        *data.glob("black-smoke/*"),
-    ]:
-        take, rows = made.curate_file(project, path)
-        print(path.name, dict(Counter(row.reason or row.status for row in rows)), *take.remarks)
-        if path.is_dir():
-            pictures = [read_picture(file) for file in sorted(path.glob("*.png"))]
-            scores = {
-                "meter": [row.density for row in rows],
-                "fit alone": [fit_alone(one, pictures[-1]) for one in pictures],
-            }
-            scores |= {
-                peer.__name__: list(map(peer, pictures)) for peer in (dark_channel, pale_share)
-            }
-            print(
-                "  rank correlation with time:",
-                {
-                    name: round(float(-spearmanr(one, range(len(one)))[0]), 4)
-                    for name, one in scores.items()
-                },
-            )
-    cleans = sorted(data.glob("surgical-pairs/*_gt.png"))
+def alone(_, options):
+    cleans = sorted(options.data.glob("surgical-pairs/*_gt.png"))
     sides = [
         [read_picture(path.with_name(path.name.replace("_gt", tag))) for path in cleans]
         for tag in ("", "_gt")
@@ -219,18 +200,17 @@ def real(project, _, options):
 
 
 def main():
-    parts = {part.__name__: part for part in (density, spoils, real)}
+    parts = {part.__name__: part for part in (density, spoils, alone)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="+", choices=parts)
     parser.add_argument("--data", type=Path, help="the folder of real footage")
     parser.add_argument("--width", type=int, default=640)
     parser.add_argument("--verbose", action="store_true", help="list every wrong verdict")
-    parser.add_argument("--keep", type=Path, help="a project to leave the takes in")
+    parser.add_argument("--keep", type=Path, help="a folder to leave the takes in")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        project = Project.open_or_create(options.keep or Path(folder, "project"))
         for name in options.parts:
-            parts[name](project, Path(folder), options)
+            parts[name](options.keep or Path(folder), options)
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ from smokekit.meter.engine import Engine, best_device
 from smokekit.meter.look import look_at
 from smokekit.meter.meter import Meter
 from smokekit.meter.training.clips import make_clip
+from smokekit.meter.training.footage import Footage
 
 
 def per_second(work, count):
@@ -21,7 +22,7 @@ def per_second(work, count):
 
 
 def main():
-    clips = [make_clip((99, index)).pictures for index in range(12)]
+    clips = [make_clip((99, index), (256, 144), Footage([], [])).pictures for index in range(12)]
     reference, frames = clips[0][0], list(clips[0]) * 128
     results = []
     for device in dict.fromkeys(["cpu", best_device()]):

@@ -16,6 +16,9 @@ Mask = NDArray[Any]
 Size = tuple[int, int]
 """Width and height in pixels."""
 
+Region = tuple[float, float, float, float]
+"""Left, top, right and bottom, as shares of the picture."""
+
 MAX_SIDE_PX = 8192
 
 

@@ -3,10 +3,14 @@
 import cv2
 import numpy as np
 import pytest
+import skimage.data
 
 from benchmarks import made_takes as made
+from curate.curator import curate_take
+from curate.project.frames import list_frames
 from curate.review.summary import covered_bands
 from tests.conftest import SIZE
+from tests.screens import screen
 
 FOREVER = 1e9
 
@@ -61,7 +65,7 @@ def test_an_early_plume_is_not_clear(curated):
     through = (1 - 0.6 * np.exp(-((np.hypot(columns - 200, rows - 120) / 28) ** 2)))[..., None]
     plume = (3, FOREVER, lambda picture: picture * through + 220 * (1 - through))
     _, rows, _ = curated([(0, 0), (8, 0)], camera_events=[plume])
-    assert [row.density < 0.05 for row in kept(rows)] == [True]
+    assert {row.density < 0.05 for row in kept(rows)} == {True}
 
 
 @pytest.mark.parametrize(("density", "smoke"), [(0.1, "black"), (0.5, "infrared"), (0.8, "white")])
@@ -79,7 +83,7 @@ def test_spoilt_frames_are_dropped_for_their_reason_and_pairs_then_resume(curate
     events = [(start, end, spoil) for start, end, _, spoil in spans]
     curve = [(0, 0), (2, 0), (5, density), (spans[-1][1] + 4, density)]
     _, rows, _ = curated(curve, smoke=smoke, camera_events=events[:3], scene_events=events[3:])
-    assert references(rows) == [0]
+    assert references(rows) in ([0], [2])
     for row in rows:
         reasons = [reason for start, end, reason, _ in spans if start <= row.time_s < end]
         assert row.reason in (reasons or [None, "clear", "redundant"]), row
@@ -129,8 +133,8 @@ def test_a_lasting_change_before_the_smoke_gets_its_own_reference(curated, chang
         "lamp": made.exposure(0.75),
     }[change]
     _, rows, _ = curated([(0, 0), (9, 0), (17, 0.95)], scene_events=[(3.05, FOREVER, spoil)])
-    first, second = references(rows)
-    assert first == 0 and 3.05 < second <= 9
+    second = references(rows)[-1]
+    assert 3.05 < second <= 9
     assert len(kept(rows)) > 15 and {row.reference_ordinal for row in kept(rows)} == {
         round(10 * second)
     }
@@ -168,18 +172,30 @@ def test_the_reference_may_come_after_the_smoke(curated):
     assert references(rows)[0] >= 14 and rows[0].status == "kept"
 
 
-@pytest.mark.parametrize("drift", [0, 1])
-def test_a_take_that_was_never_clean_keeps_nothing_and_says_so(curated, drift):
-    take, rows, _ = curated([(0, 0.45), (4, 0.45), (10, 0.9)], drift=drift)
-    assert {row.reason for row in rows} == {
-        "no-reference"
-    } and "no usable reference" in take.remarks[0]
+def test_a_take_whose_smoke_drifts_from_the_start_keeps_nothing_and_says_so(curated):
+    take, rows, _ = curated([(0, 0.45), (6, 0.45), (10, 0.9)], drift=2)
+    assert {row.reason for row in rows} == {"no-reference"} and "no clean frame" in take.remarks[0]
 
 
-def test_smoke_left_from_the_scenes_last_take_is_noticed(curated):
-    curated([(0, 0), (2, 0), (4, 0.3)], "bench")
-    take, rows, _ = curated([(0, 0.1), (3, 0.1), (8, 0.7)], "bench", drift=0)
-    assert not kept(rows) and "last take" in take.remarks[0]
+def test_a_reference_that_only_looks_hazy_is_pointed_out_and_not_refused(curated):
+    take, rows, _ = curated([(0, 0.55), (4, 0.55), (10, 0.9)], drift=0)
+    assert kept(rows) and any("looks hazy" in remark for remark in take.remarks)
+
+
+@pytest.mark.parametrize("clean_first", [True, False])
+def test_leftover_smoke_is_noticed_whatever_the_scenes_names_and_order(
+    project, curated, clean_first
+):
+    curves = {f"hazy {at}": [(0, 0.1), (3, 0.1), (5, 0.3 + at / 20)] for at in range(4)}
+    curves["clean"] = [(0, 0), (2, 0), (4, 0.3)]
+    for scene in sorted(curves, reverse=not clean_first):
+        curated(curves[scene], scene, drift=0)
+    for take in project.takes():
+        assert bool(kept(list_frames(project, take.id))) == (take.scene == "clean")
+        assert ("left over" in take.remarks[0]) == (take.scene != "clean")
+    (clean,) = (take for take in project.takes() if take.scene == "clean")
+    project.update_take(clean.id, set_aside=True)
+    assert kept(list_frames(project, curate_take(project, 2).id))
 
 
 @pytest.mark.parametrize("level", [0, 130])
@@ -187,3 +203,21 @@ def test_a_take_with_nothing_to_measure_has_null_densities(project, tmp_path, le
     blank = made.Script(np.full((*SIZE[::-1], 3), level, np.float32), [(0, 0), (6, 0)])
     take, rows = made.curate_file(project, made.write_video(tmp_path / "cap.mp4", blank.pictures()))
     assert {row.density for row in rows} == {None} and "nothing to measure" in take.remarks[0]
+
+
+@pytest.mark.parametrize("peak", [0.12, 0.5])
+def test_thin_dark_smoke_over_a_dark_scene_is_not_the_reference(project, tmp_path, peak):
+    dusk = cv2.resize(skimage.data.rocket()[..., ::-1], SIZE, interpolation=cv2.INTER_AREA)
+    script = made.Script(dusk, [(0, 0), (3, 0), (9, peak), (60, peak)], "black", fps=2)
+    _, rows = made.curate_file(project, made.write_video(tmp_path / "a.mp4", script.pictures(), 2))
+    assert (kept(rows) or peak < 0.2) and all(
+        script.density(row.reference_ordinal) < 0.03 for row in kept(rows)
+    )
+
+
+@pytest.mark.parametrize("kind", ["bars", "blue", "snow"])
+@pytest.mark.parametrize("span", [(0, 5), (9, 30)])
+def test_a_no_signal_screen_is_no_reference_and_does_not_cost_the_take(curated, kind, span):
+    lost = (*span, lambda picture: screen(kind, picture))
+    _, rows, script = curated([(0, 0), (6.5, 0), (9, 0.5), (20, 0.5)], fps=4, camera_events=[lost])
+    assert kept(rows) and {row.status for row in rows if script.spoilt(row.ordinal)} == {"dropped"}

@@ -10,6 +10,7 @@ from alembic.migration import MigrationContext
 
 from curate.project import database, schema
 from curate.project.database import Database
+from curate.project.frames import list_frames
 from curate.project.project import Project
 from curate.review.review import Review
 from smokekit.errors import SmokepairError
@@ -95,3 +96,20 @@ def test_a_folder_that_is_no_project_is_named(run, tmp_path):
     assert run("frames", tmp_path).refused(tmp_path, "not a Smokepair project")
     (tmp_path / "index.sqlite").write_text("not a database, but long enough to be read as one" * 9)
     assert run("frames", tmp_path).refused("index.sqlite", "not a database")
+
+
+@pytest.mark.parametrize("version", ["0001", "0002"])
+def test_a_new_meter_measures_again_but_leaves_reviewed_takes_and_says_so(run, tmp_path, version):
+    project = Project(copy_of(version, tmp_path))
+    reviewed = list_frames(project, project.take("first").id)
+    said = run("curate", project.root).out
+    assert list_frames(project, project.take("first").id) == reviewed
+    assert "reviewed with an older meter" in said and "measured again with a new meter" in said
+    decisions = [
+        [take["decisions"] for take in one["takes"]]
+        for one in (contents(project), expected(version))
+    ]
+    assert decisions[0] == decisions[1]
+    assert "measured again" in run("reviewed", project.root, "first", "--reopen").out
+    rows = {row.ordinal: row for row in list_frames(project, project.take("first").id)}
+    assert rows[59].failed_check == "saturated" and rows[40].reason == "manual"

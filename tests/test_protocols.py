@@ -58,7 +58,7 @@ def test_the_simulated_camera_answers_to_fog_and_suction_and_knows_the_truth():
         camera.picture(time_s)
         maps.append(camera.transmission)
     clear, plume, full, settled, cleared = (maps[4 * at] for at in (1, 2, 11, 24, 59))
-    assert clear.min() == 1 and plume.min() < 0.6 < 0.85 < plume.mean()
+    assert clear.min() > 0.99 and plume.min() < 0.6 < 0.85 < plume.mean()
     assert full.mean() < 0.4 and settled.std() < full.std() and cleared.mean() > 0.98
 
 

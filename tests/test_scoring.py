@@ -142,8 +142,9 @@ def test_synthesis_is_seeded_and_its_map_is_true(run, tmp_path, layout):
         smoky, clean, smoke = (one.read(role).astype(float) for role in ("smoky", "clean", "smoke"))
         assert smoky.shape == (64, 96, 3) and abs(smoke.mean() / 255 - one.row["density"]) < 1e-3
         # What the scene does not explain must be light that smoke of this map could add.
-        added = smoky[..., 1] - clean[..., 1] * (1 - smoke / 255)
-        assert (added > -1.5).all() and (added < smoke + 1.5).all()
+        # The camera's curve and white balance make that true of the colours' mean, and not exactly.
+        added = smoky.mean(2) - clean.mean(2) * (1 - smoke / 255)
+        assert np.abs(added - added.clip(0, smoke)).mean() < 1
 
 
 def test_synthesis_from_a_project_uses_its_train_split_alone(run, project, tmp_path):

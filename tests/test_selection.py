@@ -3,32 +3,46 @@
 from dataclasses import replace
 
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from curate.project.records import FrameId, Measurement, Origin
-from curate.select.checks import failure
-from curate.select.rules import select
+from curate.project.decisions import Decisions
+from curate.project.records import FrameId, Origin
+from curate.select.by_hand import apply_decisions
+from curate.select.checks import failure, own_verdict
+from curate.select.doubts import doubt_hidden_changes, doubt_hints, doubt_thick_frames
+from curate.select.figures import Figures
+from curate.select.redundancy import thin_out
+from curate.select.result import selected
 from curate.select.sampler import interval_samples
 from curate.select.settings import Settings, band_of
+from smokekit.meter.reading import Finding, Reading
+
+REFERENCE = FrameId(1, 0)
 
 
 def frame(ordinal, density, residual=0, **figures):
-    shape = np.linspace(0.8, 1.1, 576) * (1 - density) * 255
-    values = {
-        "phash": 0,
-        "reference": FrameId(1, 0),
-        "contrast": 1 - density,
-        "airlight": density,
-        "transmission": shape.clip(0, 255).astype(np.uint8).tobytes(),
-        "residual": bytes([residual]) * 576,
-    }
-    return Measurement(ordinal, 2.0 * ordinal, Origin.INTERVAL, density=density, **values | figures)
+    shape = (36, 64)
+    opacity = 255 * (1 - np.linspace(0.8, 1.1, 64) * (1 - density)) * np.ones(shape)
+    findings = np.full(shape, Finding.SMOKE, np.uint8)
+    findings[:2, :2] |= int(Finding.OBJECT) * ("changed_share" in figures)
+    none, left = np.zeros(shape, np.uint8), np.full(shape, residual, np.uint8)
+    maps = opacity.clip(0, 255).astype(np.uint8), findings, none, none, left
+    reading = Reading(*maps, 0, 0, 1, 1 - density, 1, 0, 0)
+    values = {"phash": 0, "reference": REFERENCE, "fault": None, "smoke_share": 1} | figures
+    return Figures(ordinal, 2.0 * ordinal, readings=[reading], density=density, **values)
 
 
-def outcomes(*frames, by_hand=None):
-    verdicts = select(1, [frame(0, 0), *frames], Settings(), by_hand or {})
-    return [verdicts[one.ordinal].reason or verdicts[one.ordinal].status for one in frames]
+def judged(frames):
+    problems = [own_verdict(one, Settings()) for one in frames]
+    doubt_hidden_changes(frames, problems, Settings())
+    doubt_thick_frames(frames, problems, Settings())
+    return thin_out(frames, problems, Settings())
+
+
+def outcomes(*frames):
+    return [verdict.reason or verdict.status for verdict in judged([frame(0, 0), *frames])[1:]]
 
 
 def test_a_frame_is_redundant_only_when_hash_and_map_both_agree():
@@ -41,7 +55,7 @@ def test_slow_change_is_judged_against_the_last_kept_frame():
 
 
 def test_a_frame_too_thick_to_check_needs_two_neighbours_that_pass():
-    thick = frame(2, 0.88, doubt_px=0.6)
+    thick = frame(2, 0.88, widest_stderr_px=0.6)
     assert outcomes(frame(1, 0.7), thick, frame(3, 0.95), frame(4, 0.6))[1] == "kept"
     assert outcomes(frame(1, 0.7), thick, frame(3, 0.6, shift_px=3))[1] == "unverified"
     assert outcomes(frame(1, 0.7), thick)[1] == "unverified"
@@ -58,9 +72,8 @@ def test_a_momentary_artefact_casts_no_doubt_on_the_thicker_frames_after_it():
     assert outcomes(*seen, frame(3, 0.7, 11)) == ["changed", "changed", "kept"]
 
 
-def test_a_faint_darkening_beside_a_person_is_not_a_pair():
-    frames = frame(1, 0.01, changed_share=0.1), frame(2, 0.02, peak=0.4), frame(3, 0.0)
-    assert outcomes(*frames) == ["changed", "unverified", "clear"]
+def test_lost_contrast_that_the_meter_does_not_call_smoke_is_left_for_review():
+    assert outcomes(frame(1, 0.2, smoke_share=0.03)) == ["unverified"]
 
 
 figures = st.fixed_dictionaries(
@@ -68,26 +81,40 @@ figures = st.fixed_dictionaries(
     optional={
         "shift_px": st.floats(0, 3),
         "changed_share": st.floats(0, 0.01),
-        "light_change": st.floats(0, 0.2),
-        "doubt_px": st.floats(0, 0.5),
+        "light_jump": st.floats(0, 0.2),
+        "light_share": st.floats(0, 0.2),
+        "sharpness": st.floats(0, 3),
+        "shift_stderr_px": st.floats(0, 0.5),
         "reference": st.none(),
         "fault": st.just("damaged"),
     },
 )
 
 
-@given(st.lists(figures, max_size=25), st.dictionaries(st.integers(1, 25), st.booleans()))
-def test_no_failing_frame_is_kept_without_its_check_being_named(values, by_hand):
+@given(
+    st.lists(figures, max_size=25),
+    st.dictionaries(st.integers(1, 25), st.booleans()),
+    st.sampled_from([REFERENCE, FrameId(1, 99)]),
+)
+def test_no_failing_frame_is_kept_unless_that_was_confirmed_for_its_reference(
+    values, by_hand, confirmed_for
+):
     frames = [frame(at, **one) for at, one in enumerate(values, 1)]
-    verdicts, automatic = (select(1, frames, Settings(), hand) for hand in (by_hand, {}))
-    for one in frames:
+    automatic = judged(frames)
+    stored = [
+        selected(*one, Settings(), Origin.INTERVAL) for one in zip(frames, automatic, strict=True)
+    ]
+    decisions = Decisions(by_hand, kept_against=dict.fromkeys(by_hand, confirmed_for))
+    verdicts = apply_decisions(stored, decisions)
+    for one, own in zip(frames, automatic, strict=True):
         verdict, problem = verdicts[one.ordinal], failure(one, Settings())
         if verdict.status == "kept" and problem:
-            assert by_hand[one.ordinal] and verdict.failed_check == problem.reason and one.reference
+            assert by_hand[one.ordinal] and verdict.failed_check == problem.reason
+            assert one.reference == confirmed_for
         if by_hand.get(one.ordinal) is False:
             assert verdict.reason == "manual"
         if one.ordinal not in by_hand:
-            assert verdict == automatic[one.ordinal]
+            assert verdict == own
 
 
 @given(st.sampled_from([10, 25, 29.97, 60]), st.integers(1, 300), st.floats(1, 5))
@@ -106,3 +133,12 @@ def test_samples_follow_keyframes_that_are_nearly_an_interval_apart():
 
 def test_there_are_seventeen_bands_from_five_to_ninety_percent():
     assert [band_of(one) for one in (0.049, 0.05, 0.15, 0.899, 0.9)] == [None, 0, 2, 16, None]
+
+
+@pytest.mark.parametrize(
+    ("hints", "doubted"), [([0.05, 0.5, 0.3, 0.05], [1, 2]), ([0.3, 0.5, 0.6, 0.4], [])]
+)
+def test_a_hint_of_an_object_counts_only_if_smoke_as_thick_gives_none(hints, doubted):
+    frames = [frame(at, 0.8, object_hint=hint) for at, hint in enumerate(hints)]
+    doubt_hints(frames, verdicts := [None] * len(frames))
+    assert [at for at, verdict in enumerate(verdicts) if verdict] == doubted

@@ -149,8 +149,9 @@ class _Capture:
             raise SmokepairError("The take was stopped before its first picture.")
         self._watch(Status("Curating"))
         # A clip that had to be read back may hold more frames than the live survey knew of.
-        whole = all(clip.sha256 for clips in self._recording.views for clip in clips)
-        take = curate_take(self._project, self._take.id, ready=live.conclude() if whole else None)
+        if all(clip.sha256 for clips in self._recording.views for clip in clips):
+            live.store()
+        take = curate_take(self._project, self._take.id)
         return Captured(keep_marks(self._project, take), session.failed)
 
     def _end(self) -> None:

@@ -3,7 +3,7 @@
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,16 +11,21 @@ from acquire.recording.recorders import InlineRecorder, ProcessRecorder, Recorde
 from acquire.recording.recording import Recording
 from acquire.run.operator import Controls, Status
 from acquire.run.session import FIRST_PICTURE_S, RESERVE_BYTES
-from curate.measure.measuring import previous_reference
+from curate.measure.source import thumbnail
+from curate.measure.stored import possible_rivals, read_frame
 from curate.project.project import Project
-from curate.select.checks import has_moved, is_disturbed
-from curate.select.references import SMOKY_ALONE, leftovers
+from curate.project.records import Reason
+from curate.select.checks import failure, is_clear
+from curate.select.figures import figures_of
+from curate.select.leftovers import leftover_density
+from curate.select.remarks import HAZY_ALONE
 from curate.select.settings import Settings, load_settings
 from hardware.camera import CameraError
 from hardware.cameras.controls import Locks, lock_cameras, unlocked
 from hardware.clock import WallClock
 from hardware.rig import SIMULATED, CameraConfig
 from hardware.simulated.devices import SimulatedCamera
+from smokekit.errors import SmokepairError
 from smokekit.meter.look import Look, look_at
 from smokekit.meter.meter import Meter, engine, has_texture, lone_density, warm_up
 
@@ -98,7 +103,7 @@ def check_before_take(
     hours = f"{room_s / 60:.0f} minutes" if room_s < 7200 else f"{room_s / 3600:.0f} hours"
     return [
         _steadiness(looks[0], looks[-1], load_settings(project)),
-        _clearness(looks[-1], previous_reference(project, scene)),
+        _clearness(project, looks[-1]),
         _lock(config, locks),
         Check("Disk space", room_s > longest_s, f"Room for about {hours} of this camera."),
         Check("Meter", True, f"It runs on {engine().device.upper()}."),
@@ -108,25 +113,31 @@ def check_before_take(
 def _steadiness(first: Look, last: Look, settings: Settings) -> Check:
     if not has_texture(first):
         return Check("Steady", False, "The picture is blank. Is the lens cap on?")
-    reading = Meter(first).read([last])[0]
-    if has_moved(reading, settings):
-        problem = f"The camera moves by {reading.shift_px:.1f} px. Tighten its mount."
-    elif is_disturbed(reading, settings):
+    frame = figures_of(Meter(first).read([last]))
+    verdict = failure(frame, settings)
+    reason = verdict.reason if verdict else None
+    if reason is Reason.MOVED:
+        problem = f"The camera moves by {frame.shift_px:.1f} px. Tighten its mount."
+    elif reason is Reason.CHANGED:
         problem = "Something in the picture is moving."
-    elif abs(1 - reading.contrast) > 0.03 or reading.peak > 0.1:
+    elif reason is Reason.BLURRED:
+        problem = "The focus is changing."
+    elif verdict or abs(1 - frame.contrast) > 0.03 or not is_clear(frame, settings):
         problem = "The light is still settling, or smoke is drifting."
     else:
         return Check("Steady", True, "Nothing moves.")
     return Check("Steady", False, problem)
 
 
-def _clearness(look: Look, previous: Look | None) -> Check:
-    if previous and (density := leftovers(look, Meter(previous))):
-        return Check(
-            "Clear", False, f"Density {density:.2f} is left from the last take. Run the suction."
-        )
-    if lone_density(look) > SMOKY_ALONE:
-        return Check("Clear", False, "The picture looks smoky, or has very little contrast.")
+def _clearness(project: Project, look: Look) -> Check:
+    for rival in possible_rivals(project).of(0, thumbnail(look)):
+        with suppress(SmokepairError, OSError):  # It is unreadable, or of another size.
+            meter = Meter(look_at(read_frame(project, rival).eyes[0]))
+            if density := leftover_density(figures_of(meter.read([look]))):
+                text = f"Density {density:.2f} is left from an earlier take. Run the suction."
+                return Check("Clear", False, text)
+    if lone_density(look) > HAZY_ALONE:
+        return Check("Clear", True, "It looks hazy by itself. Make sure that the air is clear.")
     return Check("Clear", True, "No smoke shows.")
 
 

@@ -4,20 +4,25 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, Generic, TypeVar
 
 import numpy as np
 
 from acquire.recording.recording import Recording
-from curate.measure.measuring import Measured, conclude, previous_reference
+from curate.measure.measurements import Measurements
+from curate.measure.measurer import Measurer
+from curate.measure.records import Timeline
 from curate.measure.source import Source
+from curate.measure.stored import possible_rivals, read_frame
+from curate.project.frames import store_measurements
 from curate.project.project import Project
 from curate.project.records import FrameId, Status, Take
 from curate.select.checks import SPOILT
+from curate.select.figures import Comparer
 from curate.select.references import Lack
-from curate.select.rules import select
+from curate.select.selection import Selector
 from curate.select.settings import BANDS, band_counts, load_settings
-from curate.select.survey import Survey
 from smokekit.arrays import Field, Picture
 from smokekit.meter.look import look_at
 from smokekit.meter.meter import Meter
@@ -25,11 +30,12 @@ from smokekit.video.footage import Footage, Frame
 from smokekit.video.reader import FrameMissingError
 
 _DENSITY_EVERY_S = 0.25
+_EDGE_S = 0.35
 _SURVEY_DELAY_S = 0.55  # After each sample, since a survey leaves the newest frames alone.
 _LACK_WARNINGS = {
     Lack.BLANK: "The picture is blank.",
     Lack.SMOKY: "The scene is not yet clear.",
-    Lack.LEFTOVER: "The scene is not yet clear of the last take's smoke.",
+    Lack.LEFTOVER: "The scene is not yet clear of an earlier take's smoke.",
     Lack.RESTLESS: "The scene has not yet been both clear and still.",
 }
 
@@ -98,22 +104,19 @@ class _Forgiving:
 
 
 class LiveCuration:
-    """Runs the survey of an imported video again and again on a growing take.
+    """Selects again and again from a growing take, as from an imported video.
 
-    The survey remembers what it has measured, so little is left to do when the take ends.
+    What is measured is remembered, so little is left to do when the take ends.
     """
 
     def __init__(self, project: Project, take: Take, recording: Recording, threaded: bool) -> None:
-        self._take, self._recording = take, recording
+        self._project, self._take, self._recording = project, take, recording
         self.settings = load_settings(project)
         self._missing: set[int] = set()
         self._source = Source(recording.footage(), project.cache)
-        self._survey = Survey(
-            take.id,
-            self._source,
-            self.settings,
-            previous=previous_reference(project, take.scene, take.id),
-        )
+        self._measurer = Measurer(take.id, self._source, (), partial(read_frame, project))
+        self._comparer = Comparer(Measurements(take.id, (), {}, lambda: self._measurer))
+        self._rivals = possible_rivals(project)
         self._densities: _Job[Density | None] = _Job(_DENSITY_EVERY_S, threaded, recording.origin_s)
         self._surveys: _Job[Tally] = _Job(
             max(1.0, self.settings.interval_s), threaded, recording.origin_s
@@ -134,14 +137,12 @@ class LiveCuration:
             self._clean = eyes[0]  # Until a reference is found, the last picture before fog serves.
         return self._densities.poll(now_s, lambda: self._read(eyes[0], seen_s))
 
-    def conclude(self) -> Measured | None:
-        """Measure what is left of the finished take. None means that it must be counted afresh."""
+    def store(self) -> None:
+        """Store what was measured, unless the finished take's frames must be counted afresh."""
         self._surveys.finish()
-        self._source.frames = _Forgiving(self._recording.footage(), self._missing)
-        self._survey.run()
-        if self._missing:
-            return None
-        return conclude(self._take, self._survey, self._source, self.settings)
+        if not self._missing:
+            fresh, jpegs = self._comparer.measurements.fresh, self._source.thumbnails
+            store_measurements(self._project, self._take.id, fresh, jpegs)
 
     def close(self) -> None:
         """End the threads and delete the scratch file."""
@@ -157,23 +158,33 @@ class LiveCuration:
         if self._meter is None or self._meter[0] is not clean:
             self._meter = clean, Meter(look_at(clean))
         self._seen_s = time_s
-        reading = self._meter[1].read([look_at(picture)], close_up=False)[0]
+        reading = self._meter[1].read([look_at(picture)], thorough=False)[0]
         return Density(time_s, reading.density, reading.transmission)
+
+    def _rivals_of(self, ordinal: int) -> list[FrameId]:
+        return self._rivals.of(self._take.id, self._source.thumbnails[ordinal])
 
     def _count(self) -> Tally:
         footage = self._source.frames = _Forgiving(self._recording.footage(), self._missing)
         if footage.times[-1] < 1:
             return Tally()
-        self._survey.run(growing=True)
-        frames = self._survey.measurements
-        verdicts = select(self._take.id, frames, self.settings, {})
+        # The newest frames may still lack their other eye, or the neighbours that judge them.
+        whole = min(
+            np.searchsorted(footage.times, footage.times[-1] - _EDGE_S), len(footage.times) - 2
+        )
+        self._comparer.measurements.timeline = Timeline(
+            footage.times[: max(whole, 1)], footage.cost[: max(whole, 1)]
+        )
+        selector = Selector(self._comparer, self.settings, rivals=self._rivals_of, growing=True)
+        selection = selector.select()
+        frames = selection.frames
         if (reference := frames[-1].reference) and reference != self._reference:
             self._clean = next(
                 footage.read([reference.ordinal], self._recording.preview_width)
             ).eyes[0]
             self._reference = reference
-        kept = [one.density or 0 for one in frames if verdicts[one.ordinal].status is Status.KEPT]
-        latest, lack = verdicts[frames[-1].ordinal], self._survey.lack
+        kept = [one.density or 0 for one in frames if one.automatic.status is Status.KEPT]
+        latest, lack = frames[-1].automatic, selection.lack
         warning = f"Pairs are being lost: {latest.detail}." if latest.reason in SPOILT else ""
         return Tally(
             band_counts(kept),

@@ -8,6 +8,7 @@ import numpy as np
 from curate.splits.views import black_border
 from smokekit.arrays import Field, Mask, Picture, size_of
 from smokekit.meter.look import look_at
+from smokekit.meter.maps import Map
 from smokekit.meter.meter import engine
 
 _STROKE_LEVELS = 10  # Compression leaves about 6.
@@ -33,7 +34,7 @@ def find_clocks(clean: Picture, smoky: Sequence[Picture]) -> Mask:
     if changed.sum() < 4:  # The meter is slow to load.
         return np.zeros(clean.shape[:2], bool)
     maps = engine().pair_maps([look.small for look in looks], [reference.small] * len(looks))
-    text = cv2.resize(maps[:, 2].max(0), size)
+    text = cv2.resize(maps[:, Map.OVERLAY].max(0), size)
     printed, sure = text > _LIKELY_TEXT, text > (SURELY_TEXT if smoky[1:] else _ON_ONE_FRAME)
     # The meter marks a black border as it does text, so there only the changes tell the extent.
     rim = _grown(border, 2 * reach, 2 * reach) > 0

@@ -35,5 +35,5 @@ class Realigner:
             step = np.vstack([found.motion, [0, 0, 1]])
             motion = motion @ self._to_whole @ step @ np.linalg.inv(self._to_whole)
             moved = undo(frame, motion[:2], cv2.INTER_LANCZOS4)
-        fits = self._scale * (found.shift_px + found.doubt_px) <= REALIGNED_WITHIN_PX
-        return moved if fits and self._scale * found.warp_px <= self._most_warp_px else None
+        fits = self._scale * (found.shift_px + found.shift_stderr_px) <= REALIGNED_WITHIN_PX
+        return moved if fits and self._scale * found.warp.max() <= self._most_warp_px else None

@@ -18,18 +18,18 @@ from curate.export.verify import verify
 from curate.export.writer import Blob, Clean, Sample
 from curate.labels.calibration import Calibration, Rectifier
 from curate.project.decisions import load_decisions
-from curate.project.frames import load_measurements
+from curate.project.findings import masked_cells
+from curate.project.frames import load_frames
 from curate.project.labels import Label, LabelKind, load_labels
 from curate.project.pictures import TakePictures
 from curate.project.project import Project
 from curate.project.records import FrameRow
-from curate.select.checks import is_realigned
 from curate.select.settings import load_settings
 from curate.splits.views import black_border
-from smokekit.arrays import Mask, Picture, size_of
+from smokekit.arrays import Mask, Picture, Region, size_of
 from smokekit.errors import SmokepairError
 from smokekit.meter.look import look_at
-from smokekit.meter.meter import Meter, Region
+from smokekit.meter.meter import Meter
 from smokekit.video.footage import Frame
 from smokekit.video.stereo import EYES
 
@@ -41,8 +41,9 @@ class TakeSource:
         self.take = project.take(take_id)
         self.pictures = TakePictures(project, self.take)
         with project.index.read() as connection:
-            self.frames = {one.ordinal: one for one in load_measurements(connection, take_id)}
+            self.frames = {one.ordinal: one for one in load_frames(connection, take_id)}
             self.ignored = load_decisions(connection, take_id).ignored
+        self.masked = masked_cells(self.frames.values())
 
 
 class Renderer:
@@ -141,27 +142,30 @@ class Renderer:
         known = next((one.facts for one in labels if one.kind == LabelKind.CALIBRATION), None)
         rectifier = Rectifier(Calibration.of(known), size_of(clocks[0])) if known else None
         hidden = [mask & (options.clock != "keep") for mask in fixed]
+        for eye, cells in enumerate(self._source.masked.get(self._batch.reference, ())):
+            size, how = size_of(clocks[eye]), cv2.INTER_NEAREST_EXACT
+            hidden[eye] |= cv2.resize(cells.astype(np.uint8), size, interpolation=how) > 0
         return Framing(hidden, clocks, margin_px, rectifier, options)
 
     def _shift_px(self, row: FrameRow) -> float:
         """Return by how much a frame is to be re-aligned: 0 if it is not."""
-        frame = self._source.frames[row.ordinal]
-        return frame.shift_px if is_realigned(frame, self._settings) else 0.0
+        return self._source.frames[row.ordinal].realign_px
 
     def _telling(self) -> set[int]:
         """Return the frames that show a clock best: the first, the last and the thickest."""
-        if self._source.take.survey.get("print_chance", 1.0) < SURELY_TEXT:
+        if self._source.take.survey.get("overlay_chance", 1.0) < SURELY_TEXT:
             return set()
         rows = [row for row in self._batch.rows if not row.failed_check] or self._batch.rows
         thickest = max(rows, key=density_of)
         return {rows[0].ordinal, rows[-1].ordinal, thickest.ordinal, rows[len(rows) // 3].ordinal}
 
     def _transmission(self, eye: int, smoky: Picture) -> Blob:
-        through = self._meters[eye].read([look_at(smoky)], close_up=False)[0].transmission
+        through = self._meters[eye].read([look_at(smoky)], thorough=False)[0].transmission
         levels = cv2.convertScaleAbs(cv2.resize(through, size_of(smoky)), alpha=255)
         return Blob.of(self._framing.smooth_map(eye, levels))
 
     def _record(self, row: FrameRow) -> dict[str, Any]:
+        listed = self._batch.take.settings.get("pairs")
         return {
             "scene": self._batch.take.scene,
             "take": self._batch.take.name,
@@ -172,7 +176,7 @@ class Renderer:
             "origin": row.origin,
             "reference_take": self._lender.name,
             "reference_frame": row.reference_ordinal,
-            "source_file": self._source.frames[row.ordinal].source_file,
+            "source_file": listed[row.ordinal]["file"] if listed else "",
             "failed_check": row.failed_check or "",
             "realigned_px": round(self._shift_px(row), 2),
         }

@@ -4,13 +4,13 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from curate.measure.source import perceptual_hash
+from curate.measure.hashing import perceptual_hash
 from curate.project.frames import list_frames, references_in_use
 from curate.project.labels import load_labels
 from curate.project.pictures import TakePictures
 from curate.project.project import Project
 from curate.project.records import Status, StoredClip, Take
-from curate.select.rules import hash_distance
+from curate.select.redundancy import hash_distance
 from smokekit.checksums import CHECKSUMS, read_checksums, sha256_of
 from smokekit.errors import SmokepairError, explain
 from smokekit.meter.look import look_at

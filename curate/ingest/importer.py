@@ -6,12 +6,13 @@ import shutil
 import uuid
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from curate.project.project import Project, clean_name
 from curate.project.records import StoredClip, Take
+from curate.project.schema import measurements
 from smokekit.errors import SmokepairError
 from smokekit.progress import Progress, silent
 from smokekit.staging import partial_folder
@@ -204,3 +205,14 @@ def _copy(files: list[Path], targets: list[Path], progress: Progress) -> str:
             copy.flush()
             os.fsync(copy.fileno())  # The card may be wiped as soon as the import says it is done.
     return digest.hexdigest()
+
+
+def recount(project: Project, take: Take) -> None:
+    """List a take's pictures by decoding them, as its packets promised one that is not there."""
+    recounted = [
+        replace(clip, frame_table=probe_video(project.root / clip.path, True).table.to_bytes())
+        for clip in project.clips(take.id)
+    ]
+    project.update_take(take.id, recounted)
+    with project.index.write() as connection:
+        connection.execute(measurements.delete().where(measurements.c.take_id == take.id))

@@ -5,18 +5,14 @@ import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Protocol, Self
 
 import cv2
-import numpy as np
 from numpy.typing import NDArray
 
-from smokekit.arrays import Field, Picture
 from smokekit.meter.look import Look, look_at
 from smokekit.progress import Progress, silent
 from smokekit.video.footage import Frame
-
-GLANCE_SIZE = (64, 36)
 
 _THUMBNAIL_WIDTH = 192
 
@@ -37,29 +33,20 @@ class Frames(Protocol):
 
 
 @dataclass(frozen=True)
-class Sight:
+class Reduced:
     """A frame, reduced to what measuring needs."""
 
     eyes: tuple[Look, ...]
     fault: str | None
 
-
-def perceptual_hash(small: Picture) -> int:
-    """Return the 64-bit pHash of a picture, as a signed number."""
-    grey = cv2.resize(
-        cv2.cvtColor(small, cv2.COLOR_BGR2GRAY), (32, 32), interpolation=cv2.INTER_AREA
-    )
-    waves = cv2.dct(grey.astype(np.float32))[:8, :8]
-    return int.from_bytes(np.packbits(waves > np.median(waves)).tobytes(), signed=True)
-
-
-def glance_at(picture: Picture) -> Field:
-    """Reduce a picture to what shows a change of light."""
-    return cv2.resize(picture.astype(np.float32), GLANCE_SIZE, interpolation=cv2.INTER_AREA)
+    @classmethod
+    def of(cls, frame: Frame) -> Self:
+        """Reduce a frame."""
+        return cls(tuple(map(look_at, frame.eyes)), frame.fault)
 
 
 class Source:
-    """Decodes each wanted frame once, and keeps its sight on disk so that memory stays flat."""
+    """Decodes each wanted frame once, and keeps it reduced on disk so that memory stays flat."""
 
     def __init__(
         self,
@@ -77,33 +64,30 @@ class Source:
         self._offsets: dict[int, int] = {}
 
     def close(self) -> None:
-        """Delete the kept sights."""
+        """Delete the kept frames."""
         self._spill.close()
 
     def fetch(self, ordinals: Iterable[int], step: str = "Reading frames") -> None:
         """Decode these frames in one pass, ahead of their use."""
         missing = set(ordinals) - self._offsets.keys()
         for done, frame in enumerate(self.frames.read(missing) if missing else (), 1):
-            sight = Sight(tuple(look_at(eye) for eye in frame.eyes), frame.fault)
+            reduced = Reduced.of(frame)
             self._offsets[frame.ordinal] = self._spill.seek(0, 2)
-            pickle.dump(sight, self._spill, pickle.HIGHEST_PROTOCOL)
-            self.thumbnails[frame.ordinal] = _thumbnail(sight.eyes[0])
+            pickle.dump(reduced, self._spill, pickle.HIGHEST_PROTOCOL)
+            self.thumbnails[frame.ordinal] = thumbnail(reduced.eyes[0])
             self._on_decoded(frame)
             self.progress(step, done, len(missing))
 
-    def sight(self, ordinal: int) -> Sight:
-        """Return one frame's sight."""
+    def reduced(self, ordinal: int) -> Reduced:
+        """Return one frame, reduced."""
         self.fetch([ordinal])
         self._spill.seek(self._offsets[ordinal])
-        sight: Sight = pickle.load(self._spill)
-        return sight
-
-    def look(self, ordinal: int) -> Look:
-        """Return the first eye's look."""
-        return self.sight(ordinal).eyes[0]
+        reduced: Reduced = pickle.load(self._spill)
+        return reduced
 
 
-def _thumbnail(look: Look) -> bytes:
+def thumbnail(look: Look) -> bytes:
+    """Return a small JPEG of a picture."""
     scale = _THUMBNAIL_WIDTH / max(look.size)
     width, height = (max(1, round(side * scale)) for side in look.size)
     picture = cv2.resize(look.small, (width, height), interpolation=cv2.INTER_AREA)

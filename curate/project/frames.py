@@ -1,15 +1,16 @@
 """Storing and listing measured frames."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import sqlalchemy as sa
 from sqlalchemy.dialects.sqlite import insert
 
 from curate.project.project import Project
-from curate.project.records import FrameId, FrameRow, Measurement, Origin, Status, Verdict
-from curate.project.schema import frames, thumbnails, verdicts
+from curate.project.records import FrameId, FrameRow, Origin, Reason, SelectedFrame, Status, Verdict
+from curate.project.schema import frames, measurements, thumbnails, verdicts
+from smokekit.meter.version import METER_VERSION
 
 
 def list_frames(project: Project, take_id: int | None = None) -> list[FrameRow]:
@@ -52,8 +53,28 @@ def load_thumbnails(project: Project, take_id: int) -> dict[int, bytes]:
         return dict(connection.execute(query.where(thumbnails.c.take_id == take_id)).all())
 
 
-def load_measurements(connection: sa.Connection, take_id: int) -> list[Measurement]:
-    """Return a take's measurements in order."""
+def load_measurements(project: Project, take_id: int) -> dict[str, bytes]:
+    """Return all that has been measured of a take, by name."""
+    query = sa.select(measurements.c.name, measurements.c.data).filter_by(take_id=take_id)
+    with project.index.read() as connection:
+        return dict(connection.execute(query).all())
+
+
+def store_measurements(
+    project: Project, take_id: int, fresh: Mapping[str, bytes], jpegs: Mapping[int, bytes]
+) -> None:
+    """Add to a take's measurements and thumbnails, and forget what another meter measured."""
+    older = ~measurements.c.name.startswith(f"{METER_VERSION} ")
+    with project.index.write() as connection:
+        connection.execute(measurements.delete().where(measurements.c.take_id == take_id, older))
+        for table, values in ((measurements, fresh), (thumbnails, jpegs)):
+            names = table.c.keys()
+            rows = [dict(zip(names, (take_id, *item), strict=True)) for item in values.items()]
+            _upsert(connection, table, rows)
+
+
+def load_frames(connection: sa.Connection, take_id: int) -> list[SelectedFrame]:
+    """Return what selection made of a take's frames, in order."""
     query = frames.select().where(frames.c.take_id == take_id).order_by(frames.c.ordinal)
     found = []
     for row in connection.execute(query).mappings():
@@ -62,32 +83,30 @@ def load_measurements(connection: sa.Connection, take_id: int) -> list[Measureme
         reference = values.pop("reference_take_id"), values.pop("reference_ordinal")
         values["reference"] = None if reference[0] is None else FrameId(*reference)
         values["origin"] = Origin(values["origin"])
-        found.append(Measurement(**values))
+        status, reason, detail, failed = values["automatic"]
+        values["automatic"] = Verdict(
+            Status(status), reason and Reason(reason), detail, failed and Reason(failed)
+        )
+        found.append(SelectedFrame(**values))
     return found
 
 
-def store_measurements(
+def store_frames(
     connection: sa.Connection,
     take_id: int,
-    measurements: Iterable[Measurement],
-    new_thumbnails: Mapping[int, bytes],
+    selected: Sequence[SelectedFrame],
+    stored: Sequence[SelectedFrame],
 ) -> None:
-    """Make these the take's measurements. Frames that stay keep their thumbnails."""
-    rows = []
-    for measurement in measurements:
-        row: dict[str, Any] = {"take_id": take_id, **vars(measurement)}
+    """Make `selected` the frames of a take that now has those `stored`."""
+    rows, unchanged = [], set(stored)
+    for frame in (one for one in selected if one not in unchanged):
+        row: dict[str, Any] = {"take_id": take_id, **vars(frame)}
         row["reference_take_id"], row["reference_ordinal"] = row.pop("reference") or (None, None)
-        rows.append(row)
-    mine = frames.c.take_id == take_id
-    staying = {row["ordinal"] for row in rows}
-    for gone in set(connection.scalars(sa.select(frames.c.ordinal).where(mine))) - staying:
-        connection.execute(frames.delete().where(mine, frames.c.ordinal == gone))
+        rows.append(row | {"automatic": list(vars(frame.automatic).values())})
+    for gone in {one.ordinal for one in stored} - {one.ordinal for one in selected}:
+        mine = frames.c.take_id == take_id, frames.c.ordinal == gone
+        connection.execute(frames.delete().where(*mine))
     _upsert(connection, frames, rows)
-    pictures = [
-        {"take_id": take_id, "ordinal": ordinal, "jpeg": new_thumbnails[ordinal]}
-        for ordinal in staying & set(new_thumbnails)
-    ]
-    _upsert(connection, thumbnails, pictures)
 
 
 def store_verdicts(connection: sa.Connection, take_id: int, found: Mapping[int, Verdict]) -> None:
@@ -101,6 +120,6 @@ def _upsert(connection: sa.Connection, table: sa.Table, rows: list[dict[str, Any
         statement = insert(table)
         changes = {column.name: column for column in statement.excluded if not column.primary_key}
         connection.execute(
-            statement.on_conflict_do_update(index_elements=["take_id", "ordinal"], set_=changes),
+            statement.on_conflict_do_update(index_elements=table.primary_key, set_=changes),
             rows,
         )

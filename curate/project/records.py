@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-MAP_SIZE = (32, 18)
-"""Columns and rows of the maps that are stored with each frame."""
+NO_SMOKE = "No smoke shows in it."
+"""The remark on a take that has a reference, and nothing to pair with it."""
 
 
 class Status(StrEnum):
@@ -25,6 +25,7 @@ class Reason(StrEnum):
     MOVED = "moved"
     CHANGED = "changed"
     LIGHTING = "lighting"
+    BLURRED = "blurred"
     CORRUPT = "corrupt"
     UNVERIFIED = "unverified"
     NO_REFERENCE = "no-reference"
@@ -68,7 +69,7 @@ class Take:
     reviewed: bool
     set_aside: bool
     survey: dict[str, Any]
-    """What it was last measured with, the lighting steps found, and the findings in words."""
+    """The meter that it was last selected with, and the findings in words."""
     selected_with: str
     split: str | None
 
@@ -110,41 +111,6 @@ class Event:
 
 
 @dataclass(frozen=True)
-class Measurement:
-    """A frame's figures. `smokekit.meter.meter.Reading` explains those that come from the meter."""
-
-    ordinal: int
-    time_s: float
-    origin: Origin
-    phash: int
-    reference: FrameId | None = None
-    meter_version: str = ""
-    density: float | None = None
-    peak: float = 0.0
-    contrast: float = 1.0
-    airlight: float = 0.0
-    shift_px: float = 0.0
-    doubt_px: float = 0.0
-    changed_share: float = 0.0
-    warp_px: float = 0.0
-    light_change: float = 0.0
-    """How far the light has jumped since the reference, as a share."""
-    ambiguous: bool = False
-    """Whether it lies between two stretches and passes against both references."""
-    fault: str | None = None
-    spot: int = 0
-    """The cell of the maps in which the scene changed most."""
-    transmission: bytes = field(default=b"", repr=False)
-    """A map of t × 255."""
-    residual: bytes = field(default=b"", repr=False)
-    """A map of unexplained texture, in eighths of a grey level."""
-    source_file: str = ""
-    """Its file's name, if it was imported as part of a ready-made pair."""
-    twin: str = ""
-    """The earlier file of the same paired set that shows the same picture."""
-
-
-@dataclass(frozen=True)
 class Verdict:
     """What selection, or a person, made of a frame."""
 
@@ -154,6 +120,24 @@ class Verdict:
     """The reason in words, with its figure."""
     failed_check: Reason | None = None
     """The check that a frame kept by hand fails."""
+
+
+@dataclass(frozen=True)
+class SelectedFrame:
+    """What selection made of a frame, before any decision by hand."""
+
+    ordinal: int
+    time_s: float
+    origin: Origin
+    phash: int
+    reference: FrameId | None
+    meter_version: str
+    density: float | None
+    realign_px: float
+    """By how much an export moves it back onto its reference."""
+    automatic: Verdict
+    findings: bytes | None = field(repr=False)
+    """Where each finding lies, for `curate.project.findings.unpack_findings`."""
 
 
 class FrameRow(NamedTuple):

@@ -4,7 +4,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-VERSION = "0002"
+VERSION = "0003"
 
 metadata = sa.MetaData()
 
@@ -92,27 +92,13 @@ frames = sa.Table(
     sa.Column("reference_ordinal", sa.Integer),
     _need("meter_version", sa.Text),
     sa.Column("density", sa.Float),
-    _need("peak", sa.Float),
-    _need("contrast", sa.Float),
-    _need("airlight", sa.Float),
-    _need("shift_px", sa.Float),
-    _need("doubt_px", sa.Float),
-    _need("changed_share", sa.Float),
-    _need("warp_px", sa.Float),
-    _need("light_change", sa.Float),
-    _need("ambiguous", sa.Boolean),
-    sa.Column("fault", sa.Text),
     _need("phash", sa.BigInteger),
-    _need("spot", sa.Integer),
-    _need("transmission", sa.LargeBinary),
-    _need("residual", sa.LargeBinary),
-    _need("source_file", sa.Text, server_default=""),
-    _need("twin", sa.Text, server_default=""),
+    _need("realign_px", sa.Float, server_default="0"),
+    _need("automatic", sa.JSON, server_default="[]"),
+    sa.Column("findings", sa.LargeBinary),
 )
 
-# Verdicts and thumbnails stand apart so that listing and selecting again touch few pages.
-_OF_FRAME = ["take_id", "ordinal"], ["frames.take_id", "frames.ordinal"]
-
+# Verdicts stand apart so that listing, and a decision by hand, touch few pages.
 verdicts = sa.Table(
     "verdicts",
     metadata,
@@ -122,16 +108,33 @@ verdicts = sa.Table(
     sa.Column("reason", sa.Text),
     _need("detail", sa.Text),
     sa.Column("failed_check", sa.Text),
-    sa.ForeignKeyConstraint(*_OF_FRAME, ondelete="CASCADE"),
+    sa.ForeignKeyConstraint(
+        ["take_id", "ordinal"], ["frames.take_id", "frames.ordinal"], ondelete="CASCADE"
+    ),
+)
+
+measurements = sa.Table(
+    "measurements",
+    metadata,
+    _of_take(primary_key=True),
+    _need("name", sa.Text, primary_key=True),
+    _need("data", sa.LargeBinary),
 )
 
 thumbnails = sa.Table(
     "thumbnails",
     metadata,
-    _need("take_id", sa.Integer, primary_key=True),
+    _of_take(primary_key=True),
     _need("ordinal", sa.Integer, primary_key=True),
     _need("jpeg", sa.LargeBinary),
-    sa.ForeignKeyConstraint(*_OF_FRAME, ondelete="CASCADE"),
+)
+
+clean_frames = sa.Table(
+    "clean_frames",
+    metadata,
+    _of_take(primary_key=True),
+    _need("ordinal", sa.Integer, primary_key=True),
+    _need("rivals", sa.JSON),
 )
 
 decisions = sa.Table(
@@ -143,6 +146,7 @@ decisions = sa.Table(
     _need("kind", sa.Text),
     _need("value", sa.JSON),
     _need("undone", sa.Boolean, default=False),
+    _need("seen", sa.JSON, server_default="[]"),
 )
 
 labels = sa.Table(

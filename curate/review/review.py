@@ -1,17 +1,20 @@
 """A person's decisions about a take. Each is stored at once, applied, and can be undone."""
 
+import sys
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from typing import Any
 
-from curate.curator import curate_take
+import sqlalchemy as sa
+
+from curate.curator import curate_take, selected_frames
 from curate.project import decisions
 from curate.project.decisions import Decisions, Kind
-from curate.project.frames import list_frames, load_measurements
+from curate.project.frames import list_frames
 from curate.project.project import Project
 from curate.project.records import FrameId, Status, Take
-from curate.select.rules import select
-from curate.select.settings import load_settings
+from curate.project.schema import takes
+from curate.select.by_hand import problem_of
 from smokekit.errors import SmokepairError
 from smokekit.progress import Progress, silent
 
@@ -48,34 +51,34 @@ class Review:
     def keep(self, ordinals: Iterable[int], confirmed: bool = False) -> None:
         """Keep any frames of the video. One that fails a check must be `confirmed`."""
         wanted = self._checked(ordinals)
-        take, settings = self._curate(), load_settings(self._project)
-        trial = replace(self.decisions, keep=self.decisions.keep | dict.fromkeys(wanted, True))
-        with self._project.index.read() as connection:
-            frames = load_measurements(connection, self._id)
-        if set(wanted) - {frame.ordinal for frame in frames}:
-            from curate.measure.measuring import measure_take
-
-            frames = measure_take(
-                self._project, take, settings, trial, frames, self._progress
-            ).frames
-        verdicts = select(self._id, frames, settings, trial.keep)
-        for at in wanted:
-            if verdicts[at].status is not Status.KEPT:
-                raise SmokepairError(f"Frame {at} cannot be kept: {verdicts[at].detail}.")
-        failing = [at for at in wanted if verdicts[at].failed_check]
+        trial, asked = self.decisions, set(wanted)
+        trial.apply(Kind.KEEP, wanted)
+        every = selected_frames(self._project, self._curate(), trial, self._progress)
+        frames = [frame for frame in every if frame.ordinal in asked]
+        failing = [(one.ordinal, problem) for one in frames if (problem := problem_of(one))]
+        for frame in frames:
+            if frame.reference is None or frame.density is None:
+                why = frame.automatic.detail
+                raise SmokepairError(f"Frame {frame.ordinal} cannot be kept: {why}.")
         if failing and not confirmed:
-            verdict = verdicts[failing[0]]
+            at, problem = failing[0]
             others = f", and {len(failing) - 1} more fail too" if len(failing) > 1 else ""
-            why = verdict.detail.removeprefix("kept by hand, although ")
             raise ConfirmationNeededError(
-                f"Frame {failing[0]} fails the check “{verdict.failed_check}”: {why}{others}. "
+                f"Frame {at} fails the check “{problem.reason}”: {problem.detail}{others}. "
                 "Its exported row would name the check."
             )
-        self._decide(Kind.KEEP, wanted)
+        self._decide(Kind.KEEP, wanted, [[one.ordinal, *(one.reference or ())] for one in frames])
 
     def drop(self, ordinals: Iterable[int] = (), ranges: Iterable[tuple[int, int]] = ()) -> None:
         """Drop frames, and all from the first to the last of each range, even if sampled later."""
-        self._decide(Kind.DROP, self._items(ordinals, ranges))
+        items = self._items(ordinals, ranges)
+        rows = list_frames(self._project, self._curate().id)
+        bounds, gaps = [-1, *(row.ordinal for row in rows), sys.maxsize], []
+        for item in items:
+            first, last = (item, item) if isinstance(item, int) else item
+            gaps.append([bounds[bisect_left(bounds, first) - 1], first, first])
+            gaps.append([last, bounds[bisect_right(bounds, last)], last])
+        self._decide(Kind.DROP, items, gaps)
 
     def release(self, ordinals: Iterable[int] = (), ranges: Iterable[tuple[int, int]] = ()) -> None:
         """Hand frames and ranges back to automatic selection."""
@@ -138,6 +141,11 @@ class Review:
         """Add one to the ignored regions."""
         self.ignore([*self.decisions.ignored, region])
 
+    def mark_reviewed(self, reviewed: bool = True) -> None:
+        """Freeze the take's verdicts as they are stored, or reopen it and bring it up to date."""
+        self._project.update_take(self._id, reviewed=reviewed)
+        self._curate()
+
     def undo(self) -> Kind:
         """Take back the last decision, and return its kind."""
         return self._step(undo=True)
@@ -149,15 +157,22 @@ class Review:
     def _step(self, undo: bool) -> Kind:
         with self._project.index.write() as connection:
             kind = decisions.step(connection, self._id, undo)
+            self._reopen_for(connection, kind)
         if kind is None:
             raise SmokepairError(f"There is nothing to {'undo' if undo else 'redo'} in this take.")
         self._curate()
         return kind
 
-    def _decide(self, kind: Kind, value: Any) -> None:
+    def _decide(self, kind: Kind, value: Any, seen: Sequence[Any] = ()) -> None:
         with self._project.index.write() as connection:
-            decisions.record(connection, self._id, kind, value)
+            decisions.record(connection, self._id, kind, value, seen)
+            self._reopen_for(connection, kind)
         self._curate()
+
+    def _reopen_for(self, connection: sa.Connection, kind: Kind | None) -> None:
+        """Reopen a reviewed take for a decision that changes all its pairs."""
+        if kind in (Kind.REFERENCE, Kind.IGNORE):
+            connection.execute(takes.update().where(takes.c.id == self._id), {"reviewed": False})
 
     def _curate(self) -> Take:
         return curate_take(self._project, self._id, self._progress)

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from curate.project.records import FrameRow, Reason, Status, Take
+from curate.project.records import NO_SMOKE, FrameRow, Reason, Status, Take
 from curate.select.settings import BANDS, band_of
 from smokekit.words import count
 
@@ -13,6 +13,8 @@ _WHY_NONE = {
     Reason.MOVED: "the camera moves",
     Reason.CHANGED: "the scene keeps changing",
     Reason.LIGHTING: "the light keeps changing",
+    Reason.BLURRED: "the focus keeps changing",
+    Reason.NO_REFERENCE: "it has no usable reference",
     Reason.CORRUPT: "its frames are damaged",
     Reason.UNVERIFIED: "its smoky frames could not be checked, and are left for review",
     Reason.MANUAL: "its frames were dropped by hand",
@@ -34,6 +36,8 @@ def describe(take: Take, rows: Sequence[FrameRow]) -> list[str]:
         head += f", covering {len(covered_bands(rows))} of {BANDS} density bands"
     elif len(rows) == 1:
         head += ", because it is shorter than one sampling interval"
+    elif NO_SMOKE in take.remarks:
+        head += f", because {_WHY_NONE[Reason.CLEAR]}"
     elif why := [_WHY_NONE[reason] for reason, _ in reasons.most_common(1) if reason in _WHY_NONE]:
         head += f", because {why[0]}"
     lines = [f"{head}."]
@@ -49,4 +53,4 @@ def describe(take: Take, rows: Sequence[FrameRow]) -> list[str]:
         lines.append(
             f"Dropped: {', '.join(f'{n} {reason}' for reason, n in reasons.most_common())}."
         )
-    return lines + take.remarks
+    return lines + [remark for remark in take.remarks if remark != NO_SMOKE or kept]

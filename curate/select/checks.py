@@ -1,20 +1,103 @@
-"""The checks that one frame passes or fails by its own figures."""
+"""The checks that one frame passes or fails by its own figures, in the order of trying."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
-from curate.project.records import Measurement, Reason, Status, Verdict
+from curate.project.records import Reason, Status, Verdict
+from curate.select.figures import PLUME_SHARE, Figures
 from curate.select.settings import Settings
 
-if TYPE_CHECKING:
-    from smokekit.meter.meter import Reading
-
-SPOILT = (Reason.MOVED, Reason.CHANGED, Reason.LIGHTING)
+SPOILT = (Reason.MOVED, Reason.CHANGED, Reason.LIGHTING, Reason.BLURRED)
 REALIGNED_WITHIN_PX = 0.25
 
-_REALIGNING_DOUBT_PX = 0.1
-_MOST_CONTRAST = 1.15
-_LEAST_AIRLIGHT = -0.06
-_MOSTLY = 0.3
+# The benchmark that each limit came from is named beside it.
+_REALIGNING_STDERR_PX = 0.1  # datasets
+_MOSTLY_CHANGED_SHARE = 0.3  # spoils: an object can fill the picture as smoke does.
+_MOST_BLURRED_SHARE = 0.25  # optics
+_MOST_SOFTENING = 0.5  # optics: glow takes up to 0.4 of the finest texture, and lost focus more.
+_MOST_CONTRAST_GAIN = 0.15  # spoils
+_MOST_BACKDROP_LEVELS = 3  # plumes
+_LEAST_SMOKY_SHARE = 0.5  # plumes: of the density, for a frame that is not clear.
+
+
+@dataclass(frozen=True)
+class Check:
+    """A frame fails if its figure is over the limit."""
+
+    reason: Reason
+    figure: Callable[[Figures, Settings], float]
+    limit: str | float
+    """The name of a setting, or a fixed number."""
+    wording: str
+    """With a place for the figure, and perhaps one for the limit."""
+
+
+def _saturation(frame: Figures, _: Settings) -> float:
+    densest = max([frame.density or 0, *frame.eye_densities])
+    return densest if frame.changed_share < _MOSTLY_CHANGED_SHARE else 0
+
+
+def _sure_shift_px(frame: Figures, settings: Settings) -> float:
+    moved = frame.shift_px > settings.moved_px + 2 * frame.shift_stderr_px
+    return frame.shift_px if moved and not realignment_px(frame, settings) else 0
+
+
+def _smokeless_gain(frame: Figures, _: Settings) -> float:
+    """Return by how much the brightness differs, where there is too little smoke to explain it."""
+    return abs(frame.brightness - 1) if frame.smoke_share < PLUME_SHARE else 0
+
+
+def _light_beside_plume(frame: Figures, settings: Settings) -> float:
+    """Return how the rest differs, beside a plume that is too small for a camera to answer."""
+    small = (frame.density or 0) < settings.clear_below and not is_clear(frame, settings)
+    return frame.backdrop_levels if small else 0
+
+
+CHECKS = (
+    Check(Reason.LIGHTING, lambda f, _: f.light_jump, "light_change", "the light jumped by {:.0%}"),
+    Check(Reason.SATURATED, _saturation, "saturated_above", "density {:.2f} is over {:.2f}"),
+    Check(Reason.MOVED, _sure_shift_px, 0, "the camera moved by {:.1f} px"),
+    Check(
+        Reason.BLURRED,
+        lambda f, _: 1 - min(f.sharpness, 1 / max(f.sharpness, 1)),
+        _MOST_SOFTENING,
+        "the focus differs, and takes {:.0%} of the finest detail",
+    ),
+    Check(
+        Reason.BLURRED,
+        lambda f, _: f.focus_share,
+        _MOST_BLURRED_SHARE,
+        "the focus differs over {:.0%} of the picture",
+    ),
+    Check(
+        Reason.CHANGED,
+        lambda f, _: f.changed_share,
+        "changed_share",
+        "{:.1%} of the picture changed",
+    ),
+    Check(
+        Reason.CHANGED, lambda f, _: f.warp_px, "warp_px", "part of the scene moved by {:.1f} px"
+    ),
+    Check(
+        Reason.LIGHTING,
+        lambda f, _: f.light_share,
+        "light_share",
+        "{:.0%} of the picture is under other light",
+    ),
+    Check(
+        Reason.LIGHTING,
+        _light_beside_plume,
+        _MOST_BACKDROP_LEVELS,
+        "away from the smoke, the picture differs by {:.0f} grey levels",
+    ),
+    Check(Reason.LIGHTING, _smokeless_gain, "light_change", "the brightness differs by {:.0%}"),
+    Check(
+        Reason.LIGHTING,
+        lambda f, _: f.contrast - 1,
+        _MOST_CONTRAST_GAIN,
+        "it has {:.0%} more contrast than its reference",
+    ),
+)
 
 
 def dropped(reason: Reason, detail: str) -> Verdict:
@@ -22,7 +105,7 @@ def dropped(reason: Reason, detail: str) -> Verdict:
     return Verdict(Status.DROPPED, reason, detail)
 
 
-def failure(frame: Measurement, settings: Settings) -> Verdict | None:
+def failure(frame: Figures, settings: Settings) -> Verdict | None:
     """Return why a frame cannot make a pair with its reference, if it cannot."""
     if frame.fault:
         return dropped(Reason.CORRUPT, frame.fault)
@@ -30,56 +113,57 @@ def failure(frame: Measurement, settings: Settings) -> Verdict | None:
         return dropped(Reason.NO_REFERENCE, "the take has no usable reference")
     if frame.density is None:
         return dropped(Reason.CHANGED, "the picture's size differs from the reference's")
-    if frame.light_change > settings.light_change:
-        return dropped(Reason.LIGHTING, f"the light jumped by {frame.light_change:.0%}")
-    if frame.density > settings.saturated_above and frame.changed_share < _MOSTLY:
-        limit = settings.saturated_above
-        return dropped(Reason.SATURATED, f"density {frame.density:.2f} is over {limit:.2f}")
-    if has_moved(frame, settings) and not is_realigned(frame, settings):
-        return dropped(Reason.MOVED, f"the camera moved by {frame.shift_px:.1f} px")
-    if frame.changed_share > settings.changed_share:
-        return dropped(Reason.CHANGED, f"{frame.changed_share:.1%} of the picture changed")
-    if frame.warp_px > settings.warp_px:
-        return dropped(Reason.CHANGED, f"part of the scene moved by {frame.warp_px:.1f} px")
-    if frame.contrast > _MOST_CONTRAST:
-        gain = frame.contrast - 1
-        return dropped(Reason.LIGHTING, f"it has {gain:.0%} more contrast than its reference")
-    if frame.airlight < _LEAST_AIRLIGHT:
-        detail = f"it is {-frame.airlight:.0%} darker than any smoke could make it"
-        return dropped(Reason.LIGHTING, detail)
+    for check in CHECKS:
+        limit = getattr(settings, check.limit) if isinstance(check.limit, str) else check.limit
+        if (figure := check.figure(frame, settings)) > limit:
+            return dropped(check.reason, check.wording.format(figure, limit))
     return None
 
 
-def is_disturbed(reading: "Reading", settings: Settings) -> bool:
-    """Whether the camera or a part of the scene has moved."""
-    changed = reading.changed_share > settings.changed_share or reading.warp_px > settings.warp_px
-    return changed or has_moved(reading, settings)
+def own_verdict(frame: Figures, settings: Settings) -> Verdict | None:
+    """Return why a frame is no pair by its own figures, or None if it may be one."""
+    if problem := failure(frame, settings):
+        return problem
+    if is_clear(frame, settings):
+        detail = f"density {frame.density:.2f} is under {settings.clear_below:.2f}, with no plume"
+        return dropped(Reason.CLEAR, detail)
+    for density, plume in zip(frame.eye_densities, frame.eye_plumes, strict=True):
+        if is_clear(replace(frame, density=density, plume=plume), settings):
+            return dropped(Reason.CLEAR, "only one eye shows smoke")
+    if not shows_smoke(frame, settings):
+        detail = f"its contrast is {frame.density:.0%} lower, but that does not look like smoke"
+        return dropped(Reason.UNVERIFIED, detail)
+    return None
 
 
-def has_moved(frame: "Measurement | Reading", settings: Settings) -> bool:
-    """Whether the camera has moved further than it may, beyond doubt."""
-    return frame.shift_px > settings.moved_px + 2 * frame.doubt_px
+def is_spoilt(frame: Figures, settings: Settings) -> bool:
+    """Whether the scene, its light or the camera differs from the reference's."""
+    problem = failure(frame, settings)
+    return problem is not None and problem.reason in SPOILT
 
 
-def is_realigned(frame: Measurement, settings: Settings) -> bool:
-    """Whether an export moves a frame back onto its reference."""
-    known = frame.doubt_px < _REALIGNING_DOUBT_PX
-    return known and REALIGNED_WITHIN_PX < frame.shift_px <= settings.realign_px
-
-
-def is_clear(frame: Measurement, settings: Settings) -> bool:
-    """Whether a frame shows no smoke, neither overall nor as a plume."""
+def is_clear(frame: Figures, settings: Settings) -> bool:
+    """Whether a frame has too little smoke for a pair, both overall and as a plume."""
     thin = frame.density is not None and frame.density < settings.clear_below
-    return thin and frame.peak <= settings.plume_above
+    return thin and frame.plume <= settings.plume_above
 
 
-def is_too_thick(frame: Measurement, settings: Settings) -> bool:
-    """Whether a frame that fails no check shows too little of the scene to have passed them."""
-    astray = frame.shift_px > settings.moved_px and not is_realigned(frame, settings)
-    unsure = frame.doubt_px > settings.moved_px / 2 or astray
-    return unsure or (frame.ambiguous and (frame.density or 0) > 0.5)
+def shows_smoke(frame: Figures, settings: Settings) -> bool:
+    """Whether a frame is not clear, and smoke is the cause."""
+    least = max(PLUME_SHARE, _LEAST_SMOKY_SHARE * (frame.density or 0))
+    return frame.smoke_share >= least and not is_clear(frame, settings)
 
 
-def is_plain_dimming(density: float, airlight: float, leeway: float = 1.5) -> bool:
-    """Whether a veil sends back no light at all, as when exposure falls. Even soot sends some."""
-    return airlight < leeway * (0.01 + 0.02 * density)
+def matches(frame: Figures, settings: Settings) -> bool:
+    """Whether a frame shows just what its reference does."""
+    return is_clear(frame, settings) and not failure(frame, settings)
+
+
+def realignment_px(frame: Figures, settings: Settings) -> float:
+    """Return by how much an export moves a frame back onto its reference: 0 if it does not."""
+    known = frame.shift_stderr_px < _REALIGNING_STDERR_PX
+    return (
+        frame.shift_px
+        if known and REALIGNED_WITHIN_PX < frame.shift_px <= settings.realign_px
+        else 0
+    )

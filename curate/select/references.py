@@ -1,28 +1,35 @@
-"""Finding a frame that is really clean: the first that is steady and as crisp as any other."""
+"""Finding a reference: a steady frame in which no other frame of the take shows smoke."""
 
-import math
 from collections.abc import Sequence
-from enum import IntEnum, StrEnum
-from functools import cache, lru_cache
+from dataclasses import dataclass, field
+from enum import StrEnum
 
 import numpy as np
 
-from curate.measure.lighting import Lighting
-from curate.measure.source import Source
-from curate.select.checks import is_disturbed, is_plain_dimming
+from curate.project.records import FrameId
+from curate.select.checks import matches, own_verdict
+from curate.select.figures import PLAIN_LEVELS, Comparer, Figures, grown
+from curate.select.jumps import LightJumps
+from curate.select.restless import restless_cells
 from curate.select.settings import Settings
-from smokekit.arrays import Field
-from smokekit.meter.look import Look
-from smokekit.meter.meter import Meter, Reading, Region, has_texture, lone_density, texture_by_tile
-from smokekit.video.footage import nearest
+from smokekit.arrays import Mask
+from smokekit.meter.reading import Finding
 
-SMOKY_ALONE = 0.35
-"""A frame that reads denser than this without a reference is not taken for one."""
-
-_LEFTOVER = 0.04
+# From the plumes benchmark.
+_MOST_SMOKE_SHARE = 0.018  # A wisp up to this size is masked. Other frames show only part of it.
+_FAINT_WEIGHT = 0.02  # Smoke that is not plain to see counts for this much.
+_SPECK_SHARE = 0.003
+_ONE_WITNESS_WEIGHT = 0.3
+_MOST_TRIED = 8
+_PANEL = 5  # Of the likeliest frames, and as many again from all over the take.
+# From the spoils and optics benchmarks.
+_NEARLY_AS_CLEAN = 0.012
+_DIMMED = 0.02
+_JUMP_COST = 0.3
 _STEADY_S = 0.3
-_NEAR_CRISPEST = 0.04
-_MOST_TRIED = 30
+_MOST_DRIFT, _SETTLED_DRIFT = 0.035, 0.01  # In density or brightness, within `_STEADY_S`.
+_WATCHED_S = (0.4, 0.9, 1.5)
+_UNRELATED_SHARE, _OPAQUE_DENSITY = 0.4, 0.9
 
 
 class Lack(StrEnum):
@@ -30,12 +37,12 @@ class Lack(StrEnum):
 
     BLANK = "There is nothing to measure: the picture is blank (a lens cap, or a plain wall)."
     SMOKY = (
-        "It has no usable reference: even its clearest steady frame looks smoky. If that frame "
-        "is clean, choose it with `smokepair reference`."
+        "It has no usable reference: it has no clean frame. Even in its clearest frames, "
+        "other frames show smoke."
     )
     LEFTOVER = (
-        "It has no usable reference: it is never as clear as the scene's last take was. "
-        "`smokepair reference --from-take` can give it that take's reference."
+        "It has no usable reference: another take of this view is cleaner, so smoke was left "
+        "over. `smokepair reference --from-take` can give it that take's reference."
     )
     RESTLESS = (
         "It has no usable reference: the picture is never both clean and steady, because smoke, "
@@ -43,194 +50,174 @@ class Lack(StrEnum):
     )
 
 
-class _Calm(IntEnum):
-    RESTLESS = 0
-    NEARLY = 1
-    STILL = 2
+@dataclass(frozen=True)
+class Reference:
+    """A frame that is tried, or chosen, as the ground truth of a stretch."""
 
+    frame: FrameId
+    masked: Mask | None = field(default=None, compare=False)
+    """(eyes, rows, columns): its wisps and its restless places."""
+    smoke_share: float = 0.0
+    """How much of it other frames show to hold smoke."""
+    drift: float = 0.0
+    """How much the picture changes just beside it. Infinite if something moves."""
 
-def leftovers(look: Look, previous: Meter) -> float:
-    """Return the density left since an earlier take of the same view, or 0 if there is none."""
-    if previous.reference.size != look.size:
-        return 0.0
-    reading = previous.read([look])[0]
-    same_view = reading.doubt_px < 1 and reading.changed_share < 0.1
-    veiled = not is_plain_dimming(reading.density, reading.airlight)
-    return reading.density if same_view and veiled and reading.density > _LEFTOVER else 0.0
+    @property
+    def holds_smoke(self) -> bool:
+        """Whether it holds more than specks."""
+        return self.smoke_share > _SPECK_SHARE
 
+    @property
+    def is_clean(self) -> bool:
+        """Whether it holds no more smoke than can be masked."""
+        return self.smoke_share <= _MOST_SMOKE_SHARE
 
-def near_crispest(scores: dict[int, float]) -> list[int]:
-    """Return, in order of time, the frames that are about as crisp as any."""
-    least = max(scores.values(), default=0) - _NEAR_CRISPEST
-    return sorted(at for at, score in scores.items() if score > least)
+    @property
+    def flaws(self) -> float:
+        """0 for a frame that could not be better, and over 1 for one that cannot be used."""
+        smoke = (self.smoke_share - _SPECK_SHARE) / (_MOST_SMOKE_SHARE - _SPECK_SHARE)
+        return max(0, smoke, (self.drift - _SETTLED_DRIFT) / (_MOST_DRIFT - _SETTLED_DRIFT))
 
 
 class ReferenceFinder:
     """Finds the references of one take, a stretch at a time."""
 
     def __init__(
-        self,
-        source: Source,
-        lighting: Lighting,
-        settings: Settings,
-        ignored: Sequence[Region],
-        previous: Look | None,
+        self, comparer: Comparer, settings: Settings, samples: Sequence[int], jumps: LightJumps
     ) -> None:
-        """`previous` is the reference of the scene's last take."""
-        self._previous = Meter(previous, ignored) if previous else None
-        self._source, self._lighting, self._settings = source, lighting, settings
-        self._meter = lru_cache(4)(lambda at: Meter(source.look(at), ignored))
-        self._textures: dict[int, Field | None] = {}
-        self._settled: dict[int, bool] = {}
-        self._calms: dict[int, _Calm] = {}
-        self._readings = lru_cache(128)(self._read)
-        self._has_leftovers = cache(self._compare_with_previous)
-        self._alone = cache(lambda at: lone_density(source.look(at)))
-        self.lack = Lack.BLANK
-        """Why the last search found nothing."""
+        """Get ready to search among `samples`, which are undamaged and in order."""
+        self._comparer, self._settings, self._samples = comparer, settings, samples
+        self._jumps = jumps
+        self._times = comparer.measurements.timeline.times
+        shown = self.by_promise(samples)
+        spread = sorted(shown)[:: max(1, len(shown) // _PANEL)]
+        self._panel = sorted({*shown[:_PANEL], *spread})
 
-    def by_crispness(self, pool: Sequence[int]) -> dict[int, float]:
-        """Return the frames that show anything, crispest first, each with its log contrast."""
-        for at in pool:
-            if at not in self._textures:
-                look = self._source.look(at)
-                self._textures[at] = texture_by_tile(look.small) if has_texture(look) else None
-        shown = {at: texture for at in pool if (texture := self._textures[at]) is not None}
+    def by_promise(self, pool: Sequence[int]) -> list[int]:
+        """Return the frames that are not blank, those with most texture and least veil first."""
+        every = zip(pool, self._comparer.measurements.samples(pool), strict=True)
+        shown = {at: sample for at, sample in every if not (sample.blank or sample.fault)}
         if not shown:
-            return {}
-        gains = np.clip([self._lighting.gain(at) for at in shown], 0.4, 2.5)
-        textures = np.log(
-            np.array(list(shown.values())).reshape(len(shown), -1) / gains[:, None] + 0.05
-        )
-        best = np.quantile(textures, 0.9, axis=0)
-        scores = np.median((textures - best)[:, best >= np.median(best)], axis=1)
-        return dict(sorted(zip(shown, scores.tolist(), strict=True), key=lambda one: -one[1]))
+            return []
+        # A jump of the exposure makes no frame cleaner, and makes the comparison less sure.
+        gains = np.clip([self._jumps.gain(at, 0) for at in shown], 0.4, 2.5)[:, None, None, None]
+        textures = np.log(np.array([one.texture for one in shown.values()]) / gains + 1)
+        blacks = np.array([one.darkest for one in shown.values()]) / gains
+        faded = (np.quantile(textures, 0.9, 0) - textures).clip(0, 0.7)
+        # Dark smoke and shade lower the blacks with the texture, which makes no frame cleaner.
+        blacks = blacks * np.exp(np.median(faded, (1, 2, 3), keepdims=True))
+        lifted = ((blacks - np.quantile(blacks, 0.1, 0)) / 60).clip(0, 0.7)
+        costs = (faded + lifted + _JUMP_COST * np.abs(np.log(gains))).mean((1, 2, 3))
+        costs = np.maximum(costs, costs.min() + _NEARLY_AS_CLEAN)  # The earliest of these wins.
+        return [at for _, at in sorted(zip(costs.tolist(), shown, strict=True))]
 
-    def find(self, pool: Sequence[int], known: Sequence[int]) -> int | None:
-        """Return a clean frame of `pool`, which must be no smokier than the `known` references."""
-        scores = self.by_crispness(pool)
-        ranked = list(scores)
-        near = near_crispest(scores)
-        rivals = {*ranked[:2], *near[:: max(1, len(near) // 2)], *near[-1:]}
-        spread = near[:8] + near[8 :: 1 + len(near) // _MOST_TRIED]
-        self.lack = Lack.RESTLESS if ranked else Lack.BLANK
+    def find(self, pool: Sequence[int], others: Sequence[int], alone: bool) -> list[Reference]:
+        """Return the frames of `pool` that were tried, best first. `others` also bear witness.
 
-        def is_clean(at: int) -> bool:
-            if any(self._is_smokier(at, other) for other in known) or not self._calm(at):
-                return False
-            if self._has_leftovers(at):
-                self.lack = Lack.LEFTOVER
-                return False
-            if self._alone(at) > self._most_alone(known):
-                self.lack = Lack.SMOKY if self.lack is Lack.RESTLESS else self.lack
-                return False
-            crisper = [one for one in sorted(rivals - {at}) if scores[one] > scores[at] - 0.02]
-            return not any(self._is_outshone(at, rival, pool) for rival in crisper)
-
-        best = next((at for at in spread + ranked[len(near) :][:6] if is_clean(at)), None)
-        if best is None or self._is_settled(best, pool):
-            return best
-        # An exposure that is still settling can be crisper than the one that it settles to.
-        later = [at for at in pool if at > best and at in scores][:_MOST_TRIED]
-        for at in later:
-            reading = self._readings(at, best)
-            if not reading or not is_plain_dimming(reading.density, abs(reading.airlight)):
+        Unless a reference may stand `alone`, a frame beside it must show the same scene.
+        """
+        waiting, tried = self.by_promise(pool), list[Reference]()
+        while waiting and len(tried) < (_MOST_TRIED if alone else _MOST_TRIED // 2):
+            at = waiting.pop(0)
+            candidate = self.assess(at, sorted({*self._panel, *self._closest(at, 3)}), alone)
+            if not tried or candidate.flaws < min(1, *(one.flaws for one in tried)):
+                candidate = self.assess(at, sorted({*self._panel, *pool, *others}), alone)
+                if candidate.holds_smoke:
+                    waiting = self._by_evidence(waiting, at, sorted({*pool, *others}))
+            tried.append(candidate)
+            if not candidate.flaws:
                 break
-            if self._is_settled(at, pool) and is_clean(at):
-                return at
-        return best
+        return sorted(tried, key=lambda one: one.flaws)
 
-    def _is_settled(self, at: int, pool: Sequence[int]) -> bool:
-        """Whether a frame is still, and the exposure stays as it is until the next sample."""
-        if at not in self._settled:
-            following = next((one for one in pool if one > at), None)
-            reading = None if following is None else self._readings(following, at)
-            if reading is None:
-                return self._calm(at) is _Calm.STILL
-            drifts = abs(1 - reading.contrast) > 0.025 and abs(reading.airlight) < 0.015
-            self._settled[at] = self._calm(at) is _Calm.STILL and not drifts
-        return self._settled[at]
+    def assess(self, at: int, witnesses: Sequence[int], alone: bool = True) -> Reference:
+        """Return what some frames, and those just beside it, show of one frame."""
+        frame = self._comparer.own(at)
+        if not (seen := self._seen_by(at, witnesses)):
+            return Reference(frame, drift=0 if alone else np.inf)
+        votes = np.sum([*map(shown_smoke, seen)], 0)
+        twice, once = ((votes >= least).mean((1, 2)).max() for least in (2, 1))
+        faint = max(one.reference_smoke_share for one in seen)
+        smoke_share = float(max(twice, _ONE_WITNESS_WEIGHT * once, _FAINT_WEIGHT * faint))
+        if smoke_share > _MOST_SMOKE_SHARE:
+            return Reference(frame, None, smoke_share)
+        wisps = votes >= 2 if twice > _SPECK_SHARE else np.zeros_like(votes, bool)
+        near = [*self._closest(at, 2 * _PANEL), *self._beside(at, [_STEADY_S])]
+        watched = self._beside(at, [side * one for one in _WATCHED_S for side in (1, -1)])
+        restless = restless_cells(self._comparer, self._settings, at, near, watched)
+        masked = grown(wisps if restless is None else wisps | restless)
+        kept = masked if masked.any() else None
+        if wisps.any() and not self._lasts(at, witnesses, kept):
+            return Reference(frame, kept, smoke_share, np.inf)
+        return Reference(frame, kept, smoke_share, self._drift(at, kept, alone))
 
-    def _is_smokier(self, at: int, reference: int) -> bool:
-        reading = self._readings(at, reference)
-        relit = self._lighting.change(at, reference) > self._settings.light_change
-        plume = reading and not relit and reading.peak > 2 * self._settings.plume_above
-        return bool(plume) or self._is_veiled(at, reference, 0.03)
+    def undimmed(self, best: Reference, pool: Sequence[int]) -> Reference:
+        """Return a crisper frame, if the take's smoke is dark: a little passes for shade."""
+        frames = self._comparer.against(pool, best.frame, best.masked)
+        smoky = [one.brightness for one in frames if own_verdict(one, self._settings) is None]
+        if not smoky or np.median(smoky) > 1 - _DIMMED:
+            return best
+        crisper = [
+            one
+            for one in frames
+            if min(one.contrast, one.brightness + _DIMMED / 2) > 1 + _DIMMED
+            and not self._jumps.between(one.ordinal, best.frame.ordinal)
+        ]
+        crisper.sort(key=lambda one: -round(one.contrast / _DIMMED))
+        tried = (self.assess(one.ordinal, pool) for one in crisper[:_MOST_TRIED])
+        return next((one for one in tried if one.flaws <= 1), best)
 
-    def _most_alone(self, known: Sequence[int]) -> float:
-        alone = [self._alone(at) + 0.15 for at in known[:1]]
-        return min([SMOKY_ALONE, *alone])
+    def _lasts(self, at: int, witnesses: Sequence[int], masked: Mask | None) -> bool:
+        """Whether another sample matches a frame. If none does, it is only a lull in smoke."""
+        others = [
+            one for one in witnesses if abs(self._times[one] - self._times[at]) > _WATCHED_S[1]
+        ]
+        frames = self._comparer.against(others, self._comparer.own(at), masked)
+        return any(matches(one, self._settings) for one in frames)
 
-    def _compare_with_previous(self, at: int) -> bool:
-        return bool(self._previous and leftovers(self._source.look(at), self._previous))
+    def _seen_by(self, at: int, witnesses: Sequence[int]) -> list[Figures]:
+        """Return the figures against one frame of those others that show much the same view."""
+        frames = self._comparer.against([w for w in witnesses if w != at], self._comparer.own(at))
+        alike = (one for one in frames if one.readings and one.changed_share < _UNRELATED_SHARE)
+        return [one for one in alike if (one.density or 0) < _OPAQUE_DENSITY]
 
-    def _read(self, at: int, against: int) -> Reading | None:
-        """Return one frame's reading against another, if they show much the same view."""
-        meter, look = self._meter(against), self._source.look(at)
-        if look.size != meter.reference.size:
-            return None
-        reading = meter.read([look])[0]
-        return reading if math.isfinite(reading.doubt_px) and reading.changed_share < 0.4 else None
+    def _by_evidence(self, waiting: list[int], at: int, witnesses: list[int]) -> list[int]:
+        """Order frames by their own smoke, and by how much of one frame's they fail to show."""
+        seen = self._seen_by(at, witnesses)
+        held = np.any([*map(shown_smoke, seen)], 0)
+        costs = {
+            one.ordinal: round(one.smoke_share + (held & ~shown_smoke(one)).mean(), 3)
+            for one in seen
+        }
+        return sorted(waiting, key=lambda one: costs.get(one, 1))
 
-    def _calm(self, at: int) -> _Calm:
-        if at not in self._calms:
-            times = self._source.frames.times
-            later, earlier = nearest(times, times[at] + np.array([_STEADY_S, -_STEADY_S])).tolist()
-            sides = [
-                side
-                for side in (max(later, at + 1), min(earlier, at - 1))
-                if 0 <= side < len(times)
-            ]
-            calm = _Calm.RESTLESS if sides else _Calm.NEARLY
-            for side in sides:
-                if calm is not _Calm.STILL:
-                    calm = max(calm, self._calm_beside(at, side, abs(times[side] - times[at])))
-            self._calms[at] = calm
-        return self._calms[at]
+    def _closest(self, at: int, count: int) -> list[int]:
+        return sorted(self._samples, key=lambda one: abs(one - at))[:count]
 
-    def _calm_beside(self, at: int, side: int, apart_s: float) -> _Calm:
-        reading, settings = self._readings(side, at), self._settings
-        if reading is None or is_disturbed(reading, settings):
-            return _Calm.RESTLESS
-        drift = abs(1 - reading.contrast) + max(0.0, abs(reading.airlight) - 0.01)
-        if drift < 0.015 and reading.peak < 0.06:
-            return _Calm.STILL
-        # Between frames that are far apart, smoke may arrive without the first being unsteady.
-        arriving = apart_s > 3 * _STEADY_S and reading.contrast < 1.02
-        return (
-            _Calm.NEARLY if arriving or (drift < 0.06 and reading.peak < 0.13) else _Calm.RESTLESS
+    def _beside(self, at: int, offsets_s: Sequence[float]) -> list[int]:
+        """Return the frames at about these times from one, each at least one frame away."""
+        places = np.searchsorted(self._times, self._times[at] + np.array(offsets_s) - 1e-6)
+        found = (
+            max(place, at + 1) if offset > 0 else min(place, at - 1)
+            for place, offset in zip(places.tolist(), offsets_s, strict=True)
         )
+        return [one for one in dict.fromkeys(found) if 0 <= one < len(self._times)]
 
-    def _is_outshone(self, at: int, rival: int, pool: Sequence[int]) -> bool:
-        """Whether a frame that is about as crisp, or crisper, shows this one to hold smoke."""
-        reading = self._readings(at, rival)
-        if reading is None or (reading.density < 0.01 and reading.peak < 0.1):
-            return False
-        dimmed = is_plain_dimming(reading.density, reading.airlight)
-        if dimmed and self._is_settled(at, pool) and not self._is_settled(rival, pool):
-            return False  # The rival is overexposed while the camera settles.
-        if reading.changed_share > self._settings.changed_share:
-            return self._is_veiled(at, rival, 0.04)
-        if reading.peak > 0.1 and (back := self._readings(rival, at)):
-            # A plume in either frame shows both ways, but more strongly in the one that holds it.
-            if reading.peak > back.peak + 0.05:
-                return True
-            if back.peak > reading.peak and back.density > reading.density:
-                return False
-        return self._is_veiled(at, rival, 0.02)
+    def _drift(self, at: int, masked: Mask | None, alone: bool) -> float:
+        drifts = []
+        for side in self._beside(at, (_STEADY_S, -_STEADY_S)):
+            apart_s = abs(self._times[side] - self._times[at])
+            # Between frames that are far apart, smoke may come without the first being unsteady.
+            if apart_s > 3 * _STEADY_S and alone:
+                return 0.0
+            frame = self._comparer.against([side], self._comparer.own(at), masked)[0]
+            drift = max(frame.density or 0, abs(frame.brightness - 1)) * min(1, _STEADY_S / apart_s)
+            drifts.append(drift if matches(frame, self._settings) else np.inf)
+            if drifts[-1] <= _SETTLED_DRIFT:
+                break
+        return min(drifts, default=0.0)
 
-    def _is_veiled(self, at: int, other: int, tolerance: float) -> bool:
-        reading = self._readings(at, other)
-        if reading is None:
-            return False
-        if abs(1 - reading.contrast) < tolerance and abs(reading.airlight) < 2 * tolerance:
-            return False
-        if reading.airlight < -0.01:
-            return False  # No smoke darkens a picture by more than it hides.
-        change = self._lighting.change(at, other)
-        if change <= self._settings.light_change:
-            return 1 - reading.contrast > tolerance or reading.airlight > 0.2
-        gain = self._lighting.gain(at) / self._lighting.gain(other)
-        # After a change of lamp or to night mode, only a bright veil is telling.
-        even = change < abs(gain - 1) + 0.1 or change < abs(1 / gain - 1) + 0.1
-        return reading.contrast / gain < 0.95 and (even or reading.airlight > 0.1 * gain)
+
+def shown_smoke(witness: Figures) -> Mask:
+    """Return where a frame plainly shows smoke in the frame that it was read against."""
+    plain = witness.planes("difference") >= PLAIN_LEVELS
+    return np.asarray(witness.cells(Finding.REFERENCE_SMOKE) & plain)

@@ -1,14 +1,15 @@
 """Which frames to look at: one each interval, and more where the smoke changes fast."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from curate.project.records import Measurement, Reason, Status, Verdict
-from curate.select.rules import central_band, map_change
+from curate.project.records import Reason, Verdict
+from curate.select.figures import Figures
+from curate.select.redundancy import central_band, map_change
 from curate.select.settings import BAND_WIDTH, BANDS, band_centre, band_of
 
 _SLACK = 0.1
@@ -38,14 +39,14 @@ def interval_samples(times: NDArray[Any], cost: NDArray[Any], interval_s: float)
 
 
 def probes(
-    frames: Sequence[Measurement], verdicts: Mapping[int, Verdict], bisect: bool, summit: bool
+    frames: Sequence[Figures], judged: Sequence[Verdict], bisect: bool, summit: bool
 ) -> set[int]:
     """Return the frames to look at next, between those measured. None are left when it is done.
 
     Interpolation usually lands in a missing band at once, and `bisect` makes sure of progress.
     `summit` also looks for the densest moment, which may lie in a band that no sample reaches.
     """
-    kept = [frame for frame in frames if verdicts[frame.ordinal].status is Status.KEPT]
+    verdicts = {frame.ordinal: verdict for frame, verdict in zip(frames, judged, strict=True)}
     usable = [frame for frame in frames if frame.reference and frame.density is not None]
     sound = {frame.ordinal for frame in usable if verdicts[frame.ordinal].reason in _SOUND}
     measured = {frame.ordinal for frame in usable}
@@ -58,7 +59,9 @@ def probes(
     ]
     gaps.sort(key=lambda gap: -len({gap[0].ordinal, gap[1].ordinal} & sound))
     wanted = set()
-    for band in set(range(BANDS)) - {central_band(frame.density) for frame in kept}:
+    # Frames that are clear, saturated or unverified count, so those thresholds need no new ones.
+    covered = {central_band(frame.density) for frame in usable if frame.ordinal in sound}
+    for band in set(range(BANDS)) - covered:
         for one, other in gaps:
             start, end = one.density or 0, other.density or 0
             if min(start, end) < band_centre(band) < max(start, end):
@@ -82,6 +85,6 @@ def probes(
     return wanted
 
 
-def _between(one: Measurement, other: Measurement, share: float) -> int:
+def _between(one: Figures, other: Figures, share: float) -> int:
     span = other.ordinal - one.ordinal
     return one.ordinal + min(max(round(share * span), 1), span - 1)

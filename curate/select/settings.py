@@ -35,17 +35,19 @@ def _setting(default: float, low: float, high: float, meaning: str) -> Any:
 
 @dataclass(frozen=True)
 class Settings:
-    """A new `interval_s` measures the takes again. Any other change only selects again."""
+    """A change selects again, and measures only what the new selection lacks."""
 
     interval_s: float = _setting(2.0, 0.01, 3600, "Seconds between samples")
     clear_below: float = _setting(0.05, 0, 1, "Clear below this density")
-    plume_above: float = _setting(0.15, 0, 1, "Not clear if a plume is denser than this")
+    plume_above: float = _setting(0.10, 0, 1, "Not clear if a plume is denser than this")
     saturated_above: float = _setting(0.90, 0, 1, "Saturated above this density")
     moved_px: float = _setting(0.5, 0.05, 100, "The camera may move by (px)")
     realign_px: float = _setting(0, 0, 100, "Correct a larger move, of up to (px)")
     warp_px: float = _setting(0.8, 0.05, 100, "A part of the scene may move by (px)")
     changed_share: float = _setting(0.001, 0, 1, "This share of the picture may change")
     paired_changed_share: float = _setting(0.03, 0, 1, "The same, flagged, in an imported pair")
+    restless_share: float = _setting(0.02, 0, 0.2, "Mask restless places of up to this share")
+    light_share: float = _setting(0.04, 0, 1, "This share may be under other light")
     light_change: float = _setting(0.06, 0.05, 10, "The light may jump by this share")
     hash_bits: float = _setting(10, 0, 64, "Redundant only if hashes are within (bits)")
     map_difference: float = _setting(0.02, 0, 1, "Redundant only if the smoke differs by less than")

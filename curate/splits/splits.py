@@ -169,9 +169,10 @@ def _attribute_links(counted: list[SceneCount], rule: Rule) -> Iterator[tuple[st
 def view_links(project: Project) -> Iterator[tuple[str, str]]:
     """Yield the scenes whose references look alike, or are one and the same frame."""
     scene_of = {take.id: take.scene for take in project.takes()}
+    same = [frames.c[name] == thumbnails.c[name] for name in ("take_id", "ordinal")]
     references = (
         sa.select(frames.c.take_id, thumbnails.c.jpeg)
-        .select_from(frames.join(verdicts).join(thumbnails))
+        .select_from(frames.join(verdicts).join(thumbnails, sa.and_(*same)))
         .where(verdicts.c.status == Status.REFERENCE, frames.c.take_id.in_(scene_of))
         .order_by(frames.c.take_id, frames.c.ordinal)
     )

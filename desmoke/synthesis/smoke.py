@@ -1,5 +1,6 @@
 """Varied smoke over a clean picture, through the one imaging model."""
 
+import math
 from dataclasses import dataclass
 
 import cv2
@@ -7,10 +8,13 @@ import numpy as np
 
 from curate.splits.views import black_border
 from smokekit.arrays import Field, Picture, Size, size_of
-from smokekit.imaging.model import Shade, base_for_density, smoke_light, transmission, veil
+from smokekit.imaging import optics
+from smokekit.imaging.jet import Jet
+from smokekit.imaging.model import Shade, base_for_density, smoke_light, transmission
 from smokekit.imaging.noise import smooth_noise, smoothstep, swirled_noise
 
 _GRID_WIDTH = 128
+_JET_SHARE, _BESIDE_LAMP_SHARE, _STORED_MIXING_SHARE = 0.2, 0.2, 0.3
 _SHADES = {Shade.WHITE: 0.68, Shade.GREY: 0.26, Shade.BLACK: 0.06}
 
 
@@ -36,16 +40,42 @@ def add_smoke(clean: Picture, rng: np.random.Generator) -> Smoke:
     depth = np.exp(rng.uniform(0, 0.35) * smooth_noise(rng, grid, rng.uniform(1, 5)))
     beta = pattern * base_for_density(pattern, depth, 0.88 * rng.uniform() ** 1.15)
     grey = not np.ptp(small, axis=2).any()
-    # Colour correction: each channel is dimmed a little differently.
-    bias = np.ones(3) if grey else np.exp(rng.normal(0, 0.03, 3))
-    through = cv2.merge([transmission(beta * np.float32(one), depth) for one in bias])
     light = _light(rng, small.astype(np.float32), grey)
-    through, light = (cv2.resize(one, size) for one in (through, light))
+    camera = _camera(rng, grey)
+    through = transmission(beta, depth)
+    if camera.gamma > 1:  # In linear light the same smoke hides more, so less of it is drawn.
+        through = through ** (0.45 + 0.55 * (1 - float(through.mean())))
+    lit_by_lamp = rng.uniform() < _BESIDE_LAMP_SHARE
+    if lit_by_lamp:  # It is thin, and adds far more light than it takes.
+        shine = rng.uniform(1.3, 2)
+        through = through ** np.float32(1 / shine**camera.gamma)
+        light = light * np.float32(shine) * (1 if grey else np.array([1.08, 1, 0.96], np.float32))
+    smoke = optics.Smoke(
+        cv2.resize(through, size),
+        light,
+        scatter=rng.uniform(0.1, 0.5) * (rng.uniform() < 0.3),
+        scatter_px=width * rng.uniform(0.002, 0.006),
+        glow=rng.uniform(0, 12) * (camera.gamma > 1),
+    )
+    if rng.uniform() < _JET_SHARE and not lit_by_lamp:
+        x, y = rng.uniform(0.1, 0.9, 2)
+        heading = math.atan2(0.5 - y, 0.5 - x) + rng.normal(0, 0.4)
+        jet = Jet(rng, (2 * grid[0], 2 * grid[1]), (x, y), heading, rng.uniform(0.3, 0.9))
+        plume = jet.at(rng.uniform(0, 30), rng.uniform(0.4, 1))
+        smoke = plume.before(smoke, smoke.light, rng.uniform(0, 0.4))
+    photo = optics.Photographer(clean.astype(np.float32), camera, grid).take(smoke)
+    smoky = cv2.convertScaleAbs(photo.picture)
+    hidden = cv2.convertScaleAbs(cv2.resize(photo.opacity, size), alpha=255)
     if black_border(small).any():  # No smoke shows on an endoscope's border.
-        through[black_border(clean)] = 1
-    smoky = cv2.convertScaleAbs(veil(clean, through, light))
-    hidden = cv2.convertScaleAbs(through[..., 1], alpha=-255, beta=255)
+        border = black_border(clean)
+        smoky[border], hidden[border] = clean[border], 0
     return Smoke(smoky, hidden, cv2.mean(hidden)[0] / 255)
+
+
+def _camera(rng: np.random.Generator, grey: bool) -> optics.Camera:
+    gamma = 1.0 if rng.uniform() < _STORED_MIXING_SHARE else rng.uniform(1.8, 2.4)
+    exposure, balance = rng.uniform(0, 0.6, 2) * (rng.uniform(size=2) < 0.2)
+    return optics.Camera(gamma, exposure, 0 if grey else balance)
 
 
 def _pattern(rng: np.random.Generator, grid: Size) -> Field:

@@ -48,7 +48,7 @@ class PairView(QWidget):
         exact: bool,
         regions: Sequence[tuple[float, float, float, float]],
     ) -> None:
-        """Show two pictures, and the regions that are ignored."""
+        """Show two pictures, and the regions that exports black out."""
         self.smoky, self.clean, self.exact, self._regions = smoky, clean, exact, regions
         self.update()
 

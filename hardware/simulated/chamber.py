@@ -8,6 +8,7 @@ import numpy as np
 
 from hardware.outputs import OFF, Levels
 from smokekit.arrays import Field, Size
+from smokekit.imaging.jet import Jet, Plume
 from smokekit.imaging.model import Turbulence
 from smokekit.imaging.noise import displace, fractal_noise, pixel_grid
 
@@ -17,6 +18,8 @@ _SETTLE_PER_S = 0.008
 _SUCTION_PER_S = 0.17
 _MIXING_PER_S = 0.22
 _FLOW_CELLS_PER_S = 9.0
+_JET_GRID = (256, 144)
+_JET_LAG_S = 0.5
 
 
 class Chamber:
@@ -52,6 +55,9 @@ class Chamber:
         self._jet = np.array([2.2 * side, -1.1], np.float32)[:, None, None] * np.exp(-away / 35)
         self._vent = np.exp(-np.hypot(columns - (_GRID[0] - x), rows - 0.2 * _GRID[1]) / 60)
         self._vent /= self._vent.mean()
+        heading = math.atan2(-0.5, side)
+        self._plume = Jet(rng, _JET_GRID, (x / _GRID[0], y / _GRID[1]), heading, 0.4)
+        self._blowing = 0.0
 
     def command(self, levels: Levels, time_s: float) -> None:
         """Set the outputs. The air feels it after the chamber's delay."""
@@ -70,6 +76,12 @@ class Chamber:
         beta = self._smoke * self._turbulence.at(self._time_s)
         return np.maximum(cv2.resize(beta, size, interpolation=cv2.INTER_CUBIC), 0)
 
+    def jet(self) -> Plume | None:
+        """Return the dense smoke at the nozzle, while the machine blows and just after."""
+        if self._blowing < 0.01:
+            return None
+        return self._plume.at(self._time_s, self._blowing)
+
     def _output(self, elapsed_s: float) -> float:
         if not self._levels.fog or self._time_s < self._cold_until_s:
             return 0.0
@@ -83,6 +95,8 @@ class Chamber:
             return
         fog = self._output(elapsed_s)
         self._time_s += elapsed_s
+        blown = fog * min(1.0, self._fill)
+        self._blowing += (blown - self._blowing) * -math.expm1(-elapsed_s / _JET_LAG_S)
         smoke = self._smoke + self._nozzle * (fog * self._fill * _FILL_PER_S * elapsed_s)
         smoke *= np.exp(
             -elapsed_s * (self._settle_per_s + self._levels.suction * _SUCTION_PER_S * self._vent)

@@ -13,12 +13,18 @@ from hardware.outputs import Levels, Report
 from hardware.rig import CameraConfig, Limits
 from hardware.simulated.chamber import Chamber
 from smokekit.arrays import Field, Picture, size_of
-from smokekit.imaging.model import Shade, smoke_light, transmission, veil
+from smokekit.imaging.model import Shade, smoke_light, transmission
+from smokekit.imaging.optics import Camera, Photographer, Smoke
 from smokekit.scenes.catalogue import make_scene
 from smokekit.scenes.scene import Sensor
 from smokekit.scenes.stereo import SecondEye
 from smokekit.video.stereo import Layout, join_eyes
 from smokekit.video.writer import Encoding, Shot
+
+_TRUTH_GRID = (64, 36)
+_SCATTER, _GLOW = 0.2, 3.0
+_JET_BRIGHTNESS, _JET_SHADOW = 1.1, 0.3
+_BESIDE_LAMP = (1.12, 1.05, 1.0)  # Smoke at an endoscope's tip is bright and bluish.
 
 
 class SimulatedCamera:
@@ -34,9 +40,11 @@ class SimulatedCamera:
         rng = np.random.default_rng([seed, take])
         self._chamber = Chamber(rng, config.fill, config.delay_s, config.reheat_s)
         self._sensor = Sensor(rng, self.scene)
-        self._glow = smoke_light(rng, size, Shade(config.smoke), self.scene.tint)
-        self.transmission: Field = np.ones_like(self.scene.depth)
-        """The true T of the latest picture."""
+        tint = _BESIDE_LAMP if config.view == "endoscope" else self.scene.tint
+        self._light = smoke_light(rng, _TRUTH_GRID, Shade(config.smoke), tint)
+        self._photographer = Photographer(self.scene.clean, Camera(gamma=2), _TRUTH_GRID)
+        self.transmission: Field = np.ones(_TRUTH_GRID[::-1], np.float32)
+        """The true t of the latest picture, on stored values and on a coarse grid."""
         self.facts: dict[str, Any] = {"size": size, "fps": self._fps, "seed": seed}
         self._layout, self._swap_eyes = Layout(config.layout), config.swap_eyes
         self.second_eye = None
@@ -53,8 +61,12 @@ class SimulatedCamera:
     def picture(self, time_s: float) -> Picture:
         """Return the picture at this many seconds from the start. Time only goes forward."""
         self._chamber.advance(time_s)
-        self.transmission = transmission(self._chamber.beta(self.scene.size), self.scene.depth)
-        lights = [veil(self.scene.clean, self.transmission, self._glow)]
+        through = transmission(self._chamber.beta(self.scene.size), self.scene.depth)
+        smoke = Smoke(through, self._light, scatter=_SCATTER, glow=_GLOW)
+        if jet := self._chamber.jet():
+            smoke = jet.before(smoke, self._light * _JET_BRIGHTNESS, _JET_SHADOW)
+        photo = self._photographer.take(smoke)
+        self.transmission, lights = 1 - photo.opacity, [photo.picture]
         lights += [self.second_eye.see(lights[0])] if self.second_eye else []
         eyes = [self._sensor.expose(light) for light in lights]
         return join_eyes(eyes[::-1] if self._swap_eyes else eyes, self._layout)

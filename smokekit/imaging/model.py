@@ -1,4 +1,4 @@
-"""The imaging model: I = J·T + S·(1 − T), with T = exp(−β·d), on stored pixel values."""
+"""Smoke between scene and camera: I = J·T + S·(1 − T), with T = exp(−β·d)."""
 
 import math
 from enum import StrEnum
@@ -8,6 +8,9 @@ import numpy as np
 
 from smokekit.arrays import Field, Size
 from smokekit.imaging.noise import displace, fractal_noise, smooth_noise, swirled_noise
+
+WHITEST = 265.0
+"""The most that A can be. It lies just over 255, so that noise in a white place stays small."""
 
 _TURBULENCE_WIDTH = 160
 
@@ -29,10 +32,14 @@ def transmission(beta: Field, depth: Field) -> Field:
 
 
 def veil(clean: Field, through: Field, smoke_light: Field) -> Field:
-    """Return I from J (BGR, 0 to 255), T (one channel, or one for each colour) and S (BGR)."""
-    if through.ndim == 2:
-        through = cv2.merge([through] * 3)
-    return np.asarray((clean - smoke_light) * through + smoke_light, np.float32)
+    """Return I from J and S, which are BGR, and T."""
+    clean, smoke_light, through = (np.asarray(one, "f") for one in (clean, smoke_light, through))
+    return cv2.blendLinear(clean, smoke_light, through, 1 - through)
+
+
+def lifted_share(smoky: Field, clean: Field) -> Field:
+    """Return the least 1 − t with which any smoke can have made stored values this much paler."""
+    return np.asarray(np.maximum(smoky - clean, 0) / np.maximum(WHITEST - clean, 10))
 
 
 def smoke_light(

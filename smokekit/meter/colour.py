@@ -24,5 +24,6 @@ def off_colour(frame: Picture, reference: Picture, through: Field) -> Mask:
     smoke = np.dstack([cv2.medianBlur(one, _SURROUNDINGS_CELLS) for one in quarters]) / 4 - 32
     # An error in t shows as colour where the scene's differs from the smoke's.
     allowed = _LEAST_LEVELS + 0.2 * np.linalg.norm(scene - smoke, axis=2) + 3 * through
+    allowed += 0.3 * np.linalg.norm(smoke, axis=2)  # Tinted smoke is more so where it is thicker.
     stray = np.linalg.norm(added - smoke, axis=2) > allowed
     return np.asarray(cv2.morphologyEx(stray.astype(np.uint8), cv2.MORPH_OPEN, _PATCH) > 0)

@@ -12,6 +12,7 @@ from safetensors.torch import load_file
 from torch import Tensor
 
 from smokekit.arrays import Picture
+from smokekit.meter.maps import Map
 from smokekit.meter.network import WEIGHTS, Networks, as_batch
 from smokekit.parallel import WORKERS
 
@@ -38,11 +39,11 @@ class Engine:
         self._pool = ThreadPoolExecutor(workers, "meter", torch.set_num_threads, (1,))
 
     def pair_maps(self, frames: Sequence[Picture], references: Sequence[Picture]) -> NDArray[Any]:
-        """Return (frames, 3, rows, columns): t, and the chances of changed and of unusable."""
+        """Return (frames, len(Map), rows, columns)."""
 
         def run(batch: Tensor, known: Tensor) -> Tensor:
             maps = self._networks.pair(batch, known)
-            return torch.cat([maps[:, :1], maps[:, 1:].sigmoid()], 1)
+            return torch.cat([maps[:, : Map.SMOKE], maps[:, Map.SMOKE :].sigmoid()], 1)
 
         return self._in_batches(run, frames, references)
 

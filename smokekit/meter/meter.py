@@ -3,34 +3,32 @@
 import math
 import threading
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from functools import partial
-from itertools import product
 from typing import TYPE_CHECKING
 
 import cv2
 import numpy as np
 
-from smokekit.arrays import Field, Mask, Picture
+from smokekit.arrays import Field, Mask, Picture, Region, size_of
 from smokekit.errors import SmokepairError
-from smokekit.meter.alignment import Aligner, Movement, undo
-from smokekit.meter.close_up import ZOOMS, Spot, cut_patch, shows_change
-from smokekit.meter.colour import off_colour
-from smokekit.meter.look import CELL_PX, Look, in_cells
+from smokekit.meter.alignment import Aligner, undo
+from smokekit.meter.look import Look, in_cells
+from smokekit.meter.maps import Map
+from smokekit.meter.naming import LIKELY, WIDE_SHARE, first_look, second_look, well_inside
+from smokekit.meter.reading import RESIDUAL_STEPS_A_LEVEL, WARP_STEPS_A_PX, Finding, Reading
 from smokekit.parallel import in_order
 
 if TYPE_CHECKING:
     from smokekit.meter.engine import Engine
 
-Region = tuple[float, float, float, float]
-"""Left, top, right and bottom, as shares of the picture."""
-
-_PLUME_SHARE = 0.01
-_THICK = 0.6  # Mean transmission under which colour is checked by itself.
-_TOO_THICK_FOR_DETAIL = 0.3
-_CERTAIN = 0.85
+# From the density benchmark.
+_MOST_THROUGH_A_CONTRAST = 3
+_DARK_VEILS = (0.05, 0.5)  # Dark smoke's light, as a share of the scene's.
 _BLACK, _PALE_SMOKE = 8, 215  # In grey levels.
 _FAINTEST_TEXTURE = 0.8  # In grey levels.
+_SCREEN_SHARE, _SCREEN_BLACK = 0.85, 25  # Of the picture in one flat colour; in grey levels.
+_OTHER_PICTURE_CONTRAST, _OTHER_PICTURE_LIKENESS, _CRISP_TEXTURE = 0.25, 0.2, 2.0
 _loading = threading.Lock()
 
 
@@ -47,48 +45,29 @@ def warm_up() -> None:
     threading.Thread(target=engine, name="meter loading").start()
 
 
-@dataclass(frozen=True)
-class Reading:
-    """One frame against its reference. Maps have a value for each 4×4 cell of `Look.small`."""
-
-    transmission: Field
-    changed: Mask
-    """What differs for a reason other than smoke."""
-    usable: Mask
-    """What is not a black border, burnt-in text or an ignored region."""
-    print_chance: float
-    """How likely it is that the picture has a black border or burnt-in text at all."""
-    density: float
-    peak: float
-    """The density of the densest region that covers 1% of the picture."""
-    contrast: float
-    """The frame's contrast as a share of the reference's. Smoke cannot take it above 1."""
-    airlight: float
-    """The light that the veil adds, as a share of the reference's brightness."""
-    shift_px: float
-    doubt_px: float
-    """The standard error of the shift: infinite where too little of the scene shows."""
-    warp_px: float
-    spot: tuple[float, float]
-    """Where the scene changed most, as shares of the width and height."""
-    residual: Field
-    """The texture, in grey levels, that smoke does not explain."""
-
-    @property
-    def changed_share(self) -> float:
-        """The share of the picture that changed."""
-        return float(self.changed.mean())
-
-
 def texture_by_tile(small: Picture) -> Field:
     """Return the strength of a small picture's texture, in grey levels, on a grid of 16×9."""
-    grey = cv2.cvtColor(small, cv2.COLOR_BGR2GRAY).astype(np.float32)
-    band = cv2.GaussianBlur(grey, (0, 0), 0.8) - cv2.GaussianBlur(grey, (0, 0), 2.4)
+    band = _split(small)[0]
     return np.sqrt(cv2.resize(band * band, (16, 9), interpolation=cv2.INTER_AREA))
 
 
+def _split(small: Picture) -> tuple[Field, Field]:
+    """Return a small picture's texture, and the brightness that lies under it."""
+    grey = cv2.cvtColor(small, cv2.COLOR_BGR2GRAY).astype(np.float32)
+    smooth = cv2.GaussianBlur(grey, (0, 0), 2.4)
+    return cv2.GaussianBlur(grey, (0, 0), 0.8) - smooth, smooth
+
+
 def has_texture(look: Look) -> bool:
-    """Whether a picture shows enough for smoke to hide. A blank wall or a lens cap does not."""
+    """Whether a picture shows enough for smoke to hide.
+
+    A bare wall or a lens cap does not, nor does a black or blue screen with a few words on it.
+    """
+    few = look.small[::4, ::4]
+    blue, green, red = usual = np.median(few, (0, 1))
+    plain = (np.abs(few - usual).max(2) <= 2).mean() > _SCREEN_SHARE
+    if plain and max(green, red) < max(_SCREEN_BLACK, blue / 2):
+        return False
     return bool((texture_by_tile(look.small) > _FAINTEST_TEXTURE).mean() > 0.04)
 
 
@@ -96,7 +75,8 @@ def lone_density(look: Look) -> float:
     """Return a frame's density without a reference. It is far rougher than a `Reading`."""
     learned = float(engine().lone_densities([look.small])[0])
     # Nearly every scene holds something black, and a pale veil lifts it. The network can miss that.
-    border = (engine().pair_maps([look.small], [look.small])[0, 2] > 0.5).astype(np.uint8)
+    overlay = engine().pair_maps([look.small], [look.small])[0, Map.OVERLAY]
+    border = (overlay > LIKELY).astype(np.uint8)
     border = cv2.resize(cv2.dilate(border, np.ones((5, 5), np.uint8)), look.small.shape[1::-1])
     darkest = np.quantile(look.small.min(2)[(border == 0) | border.all()], 0.005)
     return max(learned, min(float(darkest - _BLACK) / (_PALE_SMOKE - _BLACK), 1.0))
@@ -108,16 +88,21 @@ class Meter:
     def __init__(self, reference: Look, ignored: Sequence[Region] = ()) -> None:
         self.reference = reference
         self._aligner = Aligner(reference.detail)
-        rows, columns = (side // CELL_PX for side in reference.small.shape[:2])
+        self._texture, self._brightness = _split(reference.small)
+        # A few highlights would outvote the rest, so each place's vote is limited.
+        self._votes = self._texture / (np.abs(self._texture) + 3)
+        self._cell_votes = in_cells(self._votes * self._texture)
+        self._cells = _grey_cells(reference.small)
+        rows, columns = self._cells.shape
         self._watched = np.ones((rows, columns), bool)
         for left, top, right, bottom in ignored:
             down = slice(math.floor(top * rows), math.ceil(bottom * rows))
             self._watched[down, math.floor(left * columns) : math.ceil(right * columns)] = False
 
-    def read(self, frames: Sequence[Look], close_up: bool = True) -> list[Reading]:
+    def read(self, frames: Sequence[Look], thorough: bool = True) -> list[Reading]:
         """Return a reading for each frame, which must have the reference's size.
 
-        Without `close_up` it is quicker, and may miss a change of a few pixels.
+        If not `thorough` it is quicker, and may miss what smoke hides or a change of a few pixels.
         """
         for frame in frames:
             if frame.size != self.reference.size:
@@ -129,79 +114,95 @@ class Meter:
         maps = engine().pair_maps(
             [frame.small for frame in frames], [self.reference.small] * len(frames)
         )
-        jobs = [partial(self._reading, *one, close_up) for one in zip(frames, maps, strict=True)]
+        jobs = [partial(self._reading, *one, thorough) for one in zip(frames, maps, strict=True)]
         return list(in_order(jobs)) if len(jobs) > 1 else [jobs[0]()]
 
-    def _reading(self, frame: Look, maps: Field, close_up: bool) -> Reading:
-        usable = self._watched & (maps[2] < 0.5)
+    def _reading(self, frame: Look, maps: Field, thorough: bool) -> Reading:
+        usable = self._watched & (maps[Map.OVERLAY] < LIKELY)
         if not usable.any():
-            usable = self._watched
+            usable = self._watched if self._watched.any() else ~self._watched
         movement = self._aligner.measure(frame.detail, usable)
         small = frame.small
         to_small = np.divide(small.shape[1::-1], frame.detail.shape[1::-1])
-        if movement.shift_px * to_small[0] > 0.1 and movement.doubt_px < 0.3:
+        if movement.shift_px * to_small[0] > 0.2 and movement.shift_stderr_px < 0.3:
             # Misaligned texture would read as smoke and as change, so the camera is moved back.
             motion = movement.motion * to_small[:, None] / [*to_small, 1]
             small = undo(small, motion)
             maps = engine().pair_maps([small], [self.reference.small])[0]
-        if close_up and (maps[1] > _CERTAIN).sum() < 4 and maps[0].mean() > _TOO_THICK_FOR_DETAIL:
-            for x, y in self._changes_close_up(frame, movement):
-                row, column = int(y * (maps.shape[1] - 1)), int(x * (maps.shape[2] - 1))
-                maps[1, row : row + 2, column : column + 2] = 1
-        return self._summarise(small, maps, usable, movement, frame.size[0] / frame.detail.shape[1])
-
-    def _changes_close_up(self, frame: Look, movement: Movement) -> list[Spot]:
-        spots = movement.misfits
-        if not spots or frame.detail.shape[1] < 1.2 * frame.small.shape[1]:
-            return []
-        detail = undo(frame.detail, movement.motion) if movement.shift_px > 0.15 else frame.detail
-        views = list(product(spots, ZOOMS))
-        patches = (
-            [cut_patch(one, *view) for view in views] for one in (detail, self.reference.detail)
-        )
-        found = engine().pair_maps(*patches)
-        return [spot for (spot, _), maps in zip(views, found, strict=True) if shows_change(maps)]
-
-    def _summarise(
-        self, small: Picture, maps: Field, usable: Mask, movement: Movement, to_whole: float
-    ) -> Reading:
-        rows, columns = usable.shape
-        kernel = np.ones((3, 3), np.uint8)
-        well_inside = cv2.erode(usable.astype(np.uint8), kernel) > 0
-        through = maps[0].clip(0, 1)
-        changed = _marked(maps[1] * well_inside)
-        if through.mean() < _THICK:
-            changed |= off_colour(small, self.reference.small, through) & well_inside
-        smoke_only = usable & (cv2.dilate(changed.astype(np.uint8), kernel, iterations=2) == 0)
-        counted = smoke_only if smoke_only.sum() > 0.1 * usable.sum() else usable
-        contrast = float(maps[0][counted].mean())
-        side = max(1, round(math.sqrt(_PLUME_SHARE * usable.size)))
-        hidden = cv2.blur((1 - through) * counted, (side, side))
-        smoky, clean = (
-            in_cells(cv2.cvtColor(one, cv2.COLOR_BGR2GRAY)) for one in (small, self.reference.small)
-        )
-        added = (smoky - maps[0] * clean)[counted].mean() / max(clean[counted].mean(), 1)
-        residual = cv2.resize(movement.residual, (columns, rows), interpolation=cv2.INTER_AREA)
-        row, column = np.unravel_index((residual * changed).argmax(), changed.shape)
-        changed_at = float((column + 0.5) / columns), float((row + 0.5) / rows)
+        findings, hint = first_look(maps, usable), 0.0
+        if thorough:
+            sides = replace(frame, small=small), self.reference
+            more, hint = second_look(*sides, maps, usable, movement, engine().pair_maps)
+            findings |= more
+        to_whole = frame.size[0] / frame.detail.shape[1]
+        contrast, brightness = self._against_reference(small, usable)
+        if contrast < _OTHER_PICTURE_CONTRAST and self._has_other_texture(small, usable):
+            findings[usable] = Finding.OBJECT  # The network would take it for opaque smoke.
+        through = self._transmission(maps, usable, contrast, brightness)
         return Reading(
-            transmission=np.where(usable, through, through[counted].mean()),
-            changed=changed,
-            usable=usable,
-            print_chance=float(maps[2].max()),
-            density=float(1 - through[usable].mean()),
-            peak=float(hidden.max()),
-            contrast=contrast,
-            airlight=float(added),
-            shift_px=to_whole * movement.shift_px,
-            doubt_px=to_whole * movement.doubt_px,
-            warp_px=to_whole * movement.warp_px,
-            spot=changed_at if changed.any() else movement.warp_at,
-            residual=residual,
+            opacity=_as_bytes(255 * (1 - through)),
+            findings=findings,
+            difference=_as_bytes(np.abs(_grey_cells(small) - self._cells)),
+            warp=_as_bytes(WARP_STEPS_A_PX * to_whole * _peaks(movement.warp, usable)),
+            residual=_as_bytes(RESIDUAL_STEPS_A_LEVEL * _peaks(movement.residual, usable)),
+            shift_px=round(to_whole * movement.shift_px, 4),
+            shift_stderr_px=round(to_whole * movement.shift_stderr_px, 4),
+            sharpness=round(movement.sharpness, 4),
+            contrast=round(contrast, 4),
+            brightness=round(brightness, 4),
+            object_hint=round(hint, 3),
+            overlay_chance=round(float(maps[Map.OVERLAY].max()), 2),
         )
 
+    def _transmission(self, maps: Field, usable: Mask, contrast: float, brightness: float) -> Field:
+        """Return the network's t, held to the whole picture's contrast where that is surer."""
+        through: Field = 1 - maps[Map.OPACITY].clip(0, 1)
+        dimmed = np.maximum(maps[Map.SMOKE], maps[Map.LIGHT])[usable].mean() > WIDE_SHARE
+        veil = (brightness - contrast) / (1 - contrast) if contrast < 1 else 0
+        if dimmed and _DARK_VEILS[0] < veil < _DARK_VEILS[1]:
+            # The network hedges between dark smoke and less light, and so reads it too thin.
+            weights = self._cell_votes * usable + 1e-9
+            through = through * (max(contrast, 0) / (np.average(through, weights=weights) + 1e-3))
+        # Where nothing is left of the scene, it has nothing to go by.
+        most = _MOST_THROUGH_A_CONTRAST * max(contrast, 0.003)
+        return np.minimum(through * min(1.0, most / max(float(through[usable].mean()), 1e-3)), 1)
 
-def _marked(chance: Field) -> Mask:
-    """Return the patches of likely cells that hold a nearly certain one."""
-    _, patches = cv2.connectedComponents((chance > 0.5).astype(np.uint8))
-    return np.isin(patches, patches[chance > _CERTAIN])
+    def _has_other_texture(self, small: Picture, usable: Mask) -> bool:
+        """Whether a picture is too crisp for smoke, and yet nothing like the reference."""
+        texture = _split(small)[0]
+        own, shared = (in_cells(texture * one)[usable] for one in (texture, self._texture))
+        known = in_cells(self._texture**2)[usable]
+        unlike = shared.sum() < _OTHER_PICTURE_LIKENESS * math.sqrt(own.sum() * known.sum())
+        return bool(unlike and np.quantile(own, 0.75) > _CRISP_TEXTURE**2)
+
+    def _against_reference(self, small: Picture, usable: Mask) -> tuple[float, float]:
+        """Return a picture's contrast and its brightness, as shares of the reference's."""
+        inside = cv2.resize(
+            well_inside(usable).astype(np.uint8), size_of(small), interpolation=cv2.INTER_NEAREST
+        )
+        texture, brightness = _split(small)
+        seen, known, bright, usual = (
+            cv2.mean(one, inside)[0]
+            for one in (
+                self._votes * texture,
+                self._votes * self._texture,
+                brightness,
+                self._brightness,
+            )
+        )
+        return (seen + 1e-3) / (known + 1e-3), (bright + 1) / (usual + 1)
+
+
+def _grey_cells(small: Picture) -> Field:
+    return in_cells(cv2.cvtColor(small, cv2.COLOR_BGR2GRAY))
+
+
+def _peaks(windows: Field, cells: Mask) -> Field:
+    """Return a map of the aligner's windows on the grid of cells, without losing a lone peak."""
+    reach = math.ceil(windows.shape[1] / cells.shape[1])
+    widened = cv2.dilate(windows.astype(np.float32), np.ones((reach, reach), np.uint8))
+    return cv2.resize(widened, size_of(cells), interpolation=cv2.INTER_NEAREST_EXACT)
+
+
+def _as_bytes(values: Field) -> Picture:
+    return np.asarray(values.round().clip(0, 255), np.uint8)

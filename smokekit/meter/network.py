@@ -8,12 +8,14 @@ from torch.nn import functional
 
 from smokekit.meter.fit import (
     CELL_CHANNELS,
+    COLOUR_CHANNELS,
     FINE_CHANNELS,
     enlarge,
     fit_transmission,
     luma,
     split_texture,
 )
+from smokekit.meter.maps import Map
 
 WEIGHTS = Path(__file__).with_name("weights.safetensors")
 
@@ -43,23 +45,23 @@ class _Residual(nn.Module):
 class _Rise(nn.Module):
     """Brings coarse features up into finer ones."""
 
-    def __init__(self, coarse: int, fine: int) -> None:
+    def __init__(self, coarse: int, fine: int, kernel: int) -> None:
         super().__init__()
         self.narrow = nn.Conv2d(coarse, fine, 1)
-        self.mix = _layer(fine, fine)
+        self.mix = nn.Sequential(nn.Conv2d(fine, fine, kernel, 1, kernel // 2), nn.ReLU(True))
 
     def forward(self, coarse: Tensor, fine: Tensor) -> Tensor:
-        merged = fine + enlarge(self.narrow(coarse), fine).to(fine.dtype)
+        merged = fine + enlarge(self.narrow(coarse), fine)
         return torch.add(merged, self.mix(merged))
 
 
 class PairNetwork(nn.Module):
-    """Corrects the fit, and marks the cells that it must not be trusted on."""
+    """Names each difference between two pictures, and corrects the fit where it is smoke."""
 
     def __init__(self) -> None:
         super().__init__()
         self.fine = nn.Conv2d(FINE_CHANNELS, 32, 4, 4)
-        self.colours = nn.Conv2d(6, 32, 2, 2)
+        self.colours = nn.Conv2d(COLOUR_CHANNELS, 32, 2, 2)
         self.cells = nn.Conv2d(CELL_CHANNELS, 32, 1)
         self.first = _layer(32, 32)
         self.down = nn.ModuleList(
@@ -69,17 +71,13 @@ class PairNetwork(nn.Module):
                 nn.Sequential(_layer(64, 96, 2), _Residual(96)),
             ]
         )
-        self.whole = nn.Sequential(nn.Conv2d(96, 96, 1), nn.ReLU(), nn.Conv2d(96, 96, 1))
-        self.up = nn.ModuleList([_Rise(96, 64), _Rise(64, 48), _Rise(48, 32)])
-        self.head = nn.Conv2d(32, 3, 1)
+        self.whole = nn.Sequential(nn.Conv2d(192, 96, 1), nn.ReLU(), nn.Conv2d(96, 96, 1))
+        self.up = nn.ModuleList([_Rise(96, 64, 3), _Rise(64, 48, 3), _Rise(48, 32, 1)])
+        self.head = nn.Conv2d(32, len(Map) + 4, 1)
 
     def forward(self, frames: Tensor, references: Tensor) -> Tensor:
-        """Return three maps of cells: t, then the logits of `changed` and of `unusable`.
-
-        t is above 1 where the frame has more contrast than its reference. Unusable cells are
-        black borders and burnt-in text.
-        """
-        with torch.no_grad(), torch.autocast(frames.device.type, enabled=False):
+        """Return each `Map`, with logits for the chances."""
+        with torch.no_grad():
             fit = fit_transmission(frames, references)
         stem = self.cells(_packed(fit.cells)) + self.colours(_packed(fit.colours))
         stem += self.fine(_packed(fit.fine))
@@ -87,11 +85,17 @@ class PairNetwork(nn.Module):
         for down in self.down:
             levels.append(down(levels[-1]))
         features = levels.pop()
-        features = features + self.whole(features.mean((2, 3), keepdim=True))
+        pooled = [features.mean((2, 3), keepdim=True), features.amax((2, 3), keepdim=True)]
+        features = features + self.whole(torch.cat(pooled, 1))
         for up in self.up:
             features = up(features, levels.pop())
-        maps = self.head(features).float()
-        return torch.cat([fit.slope + 0.25 * maps[:, :1], 4 * maps[:, 1:]], 1)
+        maps = self.head(features).contiguous()
+        # The network says how far to trust each of the two physical figures, and adds the rest.
+        lost = (1 - fit.slopes).clamp(0, 1)
+        lifted = (fit.lifts - lost).clamp_min(0)
+        trust = 1 + maps[:, len(Map) :]
+        opacities = trust[:, :2] * lost + trust[:, 2:] * lifted + 0.2 * maps[:, : Map.SMOKE]
+        return torch.cat([opacities, 3 * maps[:, Map.SMOKE : len(Map)]], 1)
 
 
 class LoneNetwork(nn.Module):
@@ -100,16 +104,13 @@ class LoneNetwork(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.body = nn.Sequential(
-            nn.Conv2d(7, 32, 4, 4),
+            nn.Conv2d(7, 24, 4, 4),
             nn.ReLU(),
-            _layer(32, 32),
+            _layer(24, 32, 2),
             _layer(32, 48, 2),
-            _Residual(48),
             _layer(48, 64, 2),
-            _Residual(64),
-            _layer(64, 96, 2),
         )
-        self.head = nn.Sequential(nn.Linear(192, 96), nn.ReLU(), nn.Linear(96, 2))
+        self.head = nn.Sequential(nn.Linear(128, 64), nn.ReLU(), nn.Linear(64, 2))
 
     def forward(self, frames: Tensor) -> Tensor:
         """Return two logits a frame: that there is smoke, and its density if there is."""
@@ -125,7 +126,7 @@ class LoneNetwork(nn.Module):
         ]
         features = self.body(_packed(torch.cat(cues, 1)))
         pooled = torch.cat([features.mean((2, 3)), features.amax((2, 3))], 1)
-        logits: Tensor = self.head(pooled).float()
+        logits: Tensor = self.head(pooled)
         return logits
 
 

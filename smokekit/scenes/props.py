@@ -100,9 +100,9 @@ def _surface(rng: np.random.Generator, size: Size) -> Field:
 class BurntInClock:
     """A recorder's date and time, printed near an edge after the smoke has done its work."""
 
-    def __init__(self, rng: np.random.Generator, size: Size) -> None:
+    def __init__(self, rng: np.random.Generator, size: Size, zoom: float = 1.0) -> None:
         self._font = int(rng.choice([0, 1, 2, 3]))
-        height = max(4.0, size[1] * rng.uniform(0.02, 0.06))
+        height = max(4.0, zoom * size[1] * rng.uniform(0.02, 0.06))
         self._stroke = max(1, round(height * rng.uniform(0.05, 0.14)))
         self._scale = height / cv2.getTextSize("0", self._font, 1, 1)[0][1]
         date = f"{rng.integers(1995, 2040)}-{rng.integers(1, 13):02}-{rng.integers(1, 29):02} "

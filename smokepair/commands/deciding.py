@@ -28,12 +28,15 @@ def _reviewing(folder: ProjectPath, name: str) -> Iterator["Review"]:
     from curate.review.review import ConfirmationNeededError, Review
 
     project = Project(folder)
+    before = project.take(name)
     with progress_bar() as progress:
         try:
-            yield Review(project, project.take(name), progress)
+            yield Review(project, before, progress)
         except ConfirmationNeededError as error:
             raise SmokepairError(f"{error} --confirm goes ahead all the same.") from error
-    summarise(project, project.take(name))
+    summarise(project, after := project.take(name))
+    if after.reviewed != before.reviewed:
+        print(f"{after.name} is {'now' if after.reviewed else 'no longer'} marked as reviewed.")
 
 
 def _parse(frames: list[str]) -> tuple[list[int], list[tuple[int, int]]]:
@@ -161,3 +164,16 @@ def aside(
     project = Project(folder)
     project.update_take(project.take(take).id, set_aside=not back)
     print(f"{take} is {'back' if back else 'set aside'}.")
+
+
+@commands.command(rich_help_panel=_PANEL)
+def reviewed(
+    folder: ProjectPath,
+    take: TakeName,
+    reopen: Annotated[
+        bool, typer.Option("--reopen", help="Take the mark off, and curate it again.")
+    ] = False,
+) -> None:
+    """Mark a take as reviewed: new thresholds and a new meter then leave its verdicts alone."""
+    with _reviewing(folder, take) as review:
+        review.mark_reviewed(not reopen)

@@ -153,12 +153,7 @@ class ReviewPage(QWidget):
         self._decide("also_ignore", region)
 
     def _mark_reviewed(self, reviewed: bool) -> None:
-        project, take_id = self._desk.project, self._take_id
-        if project:
-            self._desk.reader.run(
-                lambda: project.update_take(take_id, reviewed=reviewed),
-                lambda _: self._desk.takes_changed.emit(),
-            )
+        self._decide("mark_reviewed", reviewed)
 
     def _try_thresholds(self, changes: dict[str, float]) -> None:
         def show(rows: list[FrameRow]) -> None:

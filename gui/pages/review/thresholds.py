@@ -11,12 +11,14 @@ from gui.widgets.basics import button, column, label, row
 # Each slider's lowest value, its step and its number of steps.
 _SCALES = {
     "clear_below": (0, 0.01, 30),
-    "plume_above": (0.05, 0.01, 95),
+    "plume_above": (0.01, 0.01, 99),
     "saturated_above": (0.4, 0.01, 60),
     "moved_px": (0.1, 0.1, 49),
     "realign_px": (0, 1, 40),
     "warp_px": (0.1, 0.1, 49),
     "changed_share": (0, 0.001, 50),
+    "restless_share": (0, 0.002, 50),
+    "light_share": (0, 0.01, 50),
     "light_change": (0.05, 0.01, 45),
     "hash_bits": (0, 1, 32),
     "map_difference": (0, 0.002, 50),

@@ -169,7 +169,7 @@ class Viewer(QWidget):
             smoky,
             clean[self._eye % len(clean)] if clean else None,
             bool(frame),
-            self.snapshot.decisions.ignored,
+            self.snapshot.hidden_regions(self._reference(), self._eye),
         )
         where = f"Frame {self.ordinal} at {self.snapshot.times[self.ordinal]:.1f} s"
         if (take := self.snapshot.take).paired:

@@ -1,129 +1,125 @@
-"""Rebuilds the meter's weights from made clips: `python -m smokekit.meter.training.train`."""
+"""Rebuilds the meter's weights: `python -m smokekit.meter.training.train DATA`."""
 
 import multiprocessing
 import time
+from collections import Counter
+from functools import cache, partial
 from pathlib import Path
 
 import cv2
+import numpy as np
 import torch
 import typer
 from safetensors.torch import save_file
-from torch import Tensor
-from torch.nn import functional
+from torch import Tensor, nn
 
-from smokekit.meter.fit import enlarge
+from smokekit.arrays import Size
 from smokekit.meter.network import WEIGHTS, Networks, as_batch
-from smokekit.meter.training.clips import FRAMES, UNSURE, make_clip
+from smokekit.meter.training.clips import FRAMES, Clip, make_clip
+from smokekit.meter.training.footage import load_footage
+from smokekit.meter.training.losses import lone_losses, pair_losses
+from smokekit.meter.training.optimiser import Muon
+
+_SHAPES = {(112, 80): (0.89, 24), (224, 144): (0.11, 8)}
+"""For each size of picture, its share of the clips and the pairs in a batch."""
+_WHOLE_EVERY = 4  # Steps. Small pictures teach most, and whole ones what wide context means.
+_ADAM_RATE, _MUON_RATE = 1.5e-3, 0.004
+_REPORT_EVERY = 500
+
+_footage = cache(load_footage)
 
 
 def train(
-    out: Path = WEIGHTS, seed: int = 1, clips: int = 16_000, steps: int = 13_000, batch: int = 192
+    data: Path, out: Path = WEIGHTS, seed: int = 1, clips: int = 16_000, steps: int = 23_000
 ) -> None:
-    """Make the clips on every core, hold them on the device (1 MB each) and train on them."""
-    device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-    torch.manual_seed(seed)
-    torch.backends.cudnn.benchmark = True
+    """Train on DATA, which holds the folders `plumes` and `no-smoke`, and on synthetic scenes."""
     started = time.monotonic()
-    pictures, truth, density = _make_clips(seed, clips, device)
+    stores = make_clips(data, seed, clips)
     print(f"{clips} clips after {time.monotonic() - started:.0f} s", flush=True)
-    networks = Networks().to(device)
-    for module in networks.modules():
-        if isinstance(module, torch.nn.Conv2d) and module.kernel_size == (3, 3):
-            torch.nn.init.kaiming_normal_(module.weight, a=0.7)
-    on_gpu = device.type == "cuda"
-    optimiser = torch.optim.AdamW(
-        networks.parameters(), betas=(0.9, 0.98), weight_decay=0.05, fused=on_gpu
-    )
-    schedule = torch.optim.lr_scheduler.OneCycleLR(
-        optimiser, 2e-3, steps, pct_start=0.06, cycle_momentum=False
-    )
-    for step in range(steps):
-        clip = torch.randint(clips, (batch,), device=device)
-        frame = torch.randint(FRAMES, (batch,), device=device)
-        axes = [axis for axis in (2, 3) if step >> (axis - 2) & 1]
-        frames = as_batch(pictures[clip, frame + 1]).flip(axes)
-        cleans = as_batch(pictures[clip[: batch // 2], 0]).flip(axes)
-        lone = _roughen(torch.cat([frames, cleans]))
-        lone_density = torch.cat([density[clip, frame + 1], density[clip[: batch // 2], 0]])
-        references, wanted = _with_smoky_references(pictures, truth, clip, frame)
-        with torch.autocast(device.type, torch.bfloat16, enabled=on_gpu):
-            maps, logits = networks.pair(frames, references.flip(axes)), networks.lone(lone)
-        losses = _pair_losses(maps, wanted.flip(axes))
-        losses |= _lone_losses(logits, lone_density)
-        optimiser.zero_grad()
-        torch.autograd.backward(torch.stack(list(losses.values())).sum())
-        for network in (networks.pair, networks.lone):
-            torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
-        optimiser.step()
-        schedule.step()
-        if step % 1000 == 0 or step == steps - 1:
-            figures = ", ".join(f"{name} {loss.item():.4f}" for name, loss in losses.items())
-            print(f"step {step}, {time.monotonic() - started:.0f} s: {figures}", flush=True)
-            save_file({name: one.half().cpu() for name, one in networks.state_dict().items()}, out)
+    fit_networks(stores, out, seed, steps)
+    print(f"Done after {time.monotonic() - started:.0f} s")
 
 
-def _make_clips(seed: int, count: int, device: torch.device) -> list[Tensor]:
-    stores = [
-        torch.empty((count, *part.shape), dtype=torch.from_numpy(part).dtype, device=device)
-        for part in make_clip((seed, 0))
-    ]
-    seeds = [(seed, index) for index in range(count)]
+def make_clips(data: Path, seed: int, count: int) -> list[list[Tensor]]:
+    """Return, for each size, the parts of its clips, which are made on every core."""
+    stores = []
     with multiprocessing.get_context("spawn").Pool(None, cv2.setNumThreads, (1,)) as pool:
-        for index, clip in enumerate(pool.imap(make_clip, seeds, chunksize=4)):
-            for store, part in zip(stores, clip, strict=True):
-                store[index] = torch.from_numpy(part)
+        for size, (share, _) in _SHAPES.items():
+            seeds = [(seed, size[0], index) for index in range(max(1, round(share * count)))]
+            parts: list[Tensor] = []
+            for index, clip in enumerate(pool.imap(partial(_clip, data, size), seeds, 8)):
+                tensors = [torch.from_numpy(np.asarray(part)) for part in clip]
+                parts = parts or [one.new_empty((len(seeds), *one.shape)) for one in tensors]
+                for part, tensor in zip(parts, tensors, strict=True):
+                    part[index] = tensor
+            stores.append(parts)
     return stores
 
 
-def _with_smoky_references(
-    pictures: Tensor, truth: Tensor, clip: Tensor, frame: Tensor
-) -> tuple[Tensor, Tensor]:
-    """Return references and the truth against them. Some are frames with thin smoke.
-
-    Looking for a clean frame means comparing frames both ways, and t is then a ratio.
-    """
-    other = torch.randint_like(frame, FRAMES)
-    theirs, wanted = truth[clip, other].float(), truth[clip, frame].float()
-    fit = (theirs[:, 1].amax((1, 2)) == 0) & (theirs[:, 0].amin((1, 2)) > 0.3)
-    swapped = fit & (torch.rand_like(fit, dtype=torch.float32) < 0.4)
-    wanted[:, 0] /= torch.where(swapped[:, None, None], theirs[:, 0], 1)
-    return as_batch(pictures[clip, (other + 1) * swapped]), wanted
+def _clip(data: Path, size: Size, seed: tuple[int, ...]) -> Clip:
+    return make_clip(seed, size, _footage(data))
 
 
-def _roughen(pictures: Tensor) -> Tensor:
-    """Stray a little from the made scenes' exact colours, which real scenes do not share."""
-    cast = torch.randn(len(pictures), 3, 5, 9, device=pictures.device)
-    cast = 0.02 * cast + 0.05 * cast[:, :1].roll(1, 0)
-    return (pictures * enlarge(cast, pictures).exp()).clamp(0, 1)
+def fit_networks(stores: list[list[Tensor]], out: Path, seed: int, steps: int) -> None:
+    """Train both networks from the start, and save them."""
+    torch.manual_seed(seed)
+    torch.set_num_threads(1)  # More gain little on pictures this small, and change the result.
+    torch.set_flush_denormal(True)
+    networks = _new_networks()
+    kernels = [one for one in networks.parameters() if one.dim() == 4 and len(one) >= 24]
+    rest = [one for one in networks.parameters() if all(one is not its for its in kernels)]
+    muon, adam = Muon(kernels), torch.optim.AdamW(rest, betas=(0.9, 0.98), fused=True)
+    totals: Counter[str] = Counter()
+    started = time.monotonic()
+    for step in range(1, steps + 1):
+        shape = int(step % _WHOLE_EVERY == 0)
+        losses = _losses(networks, stores[shape], list(_SHAPES.values())[shape][1], bool(shape))
+        networks.zero_grad()
+        torch.autograd.backward(torch.stack(list(losses.values())).sum())
+        nn.utils.clip_grad_norm_(networks.pair.parameters(), 2.0, foreach=True)
+        pace = min(step / 100, 1.0, (1.01 - step / steps) / 0.7)
+        adam.param_groups[0]["lr"] = _ADAM_RATE * pace
+        adam.step()
+        muon.step(_MUON_RATE * pace)
+        totals.update({name: loss.item() / _REPORT_EVERY for name, loss in losses.items()})
+        if step % _REPORT_EVERY == 0 or step == steps:
+            figures = ", ".join(f"{name} {loss:.3f}" for name, loss in totals.items())
+            print(f"step {step}, {time.monotonic() - started:.0f} s: {figures}", flush=True)
+            totals.clear()
+            weights = networks.state_dict().items()
+            save_file({name: one.half().contiguous() for name, one in weights}, out)
 
 
-def _pair_losses(maps: Tensor, truth: Tensor) -> dict[str, Tensor]:
-    through, changed, unusable = maps.unbind(1)
-    true_through, true_changed, true_unusable = truth.unbind(1)
-    weight = (true_unusable < 0.5) * (1 - 0.8 * true_changed)
-    error = (through - true_through.clamp(max=2)) * weight
-    sure = (true_changed != UNSURE).float()
-    missed = functional.binary_cross_entropy_with_logits(changed, true_changed, reduction="none")
-    # One false mark spoils a frame, and one true mark saves it, so each frame's worst cells count.
-    positive = true_changed == 1
-    false_mark = (missed * (true_changed == 0)).flatten(1).topk(4).values.mean()
-    best_mark = changed.masked_fill(~positive, -20).flatten(1).amax(1)
-    unmarked = (functional.softplus(-best_mark) * (positive.sum((1, 2)) > 3)).mean()
-    return {
-        "map": 4 * error.abs().mean(),
-        "density": 3 * (error.sum((1, 2)) / (weight.sum((1, 2)) + 1)).abs().mean(),
-        "changed": 3 * (missed * sure).mean(),
-        "worst": 0.08 * false_mark + 0.16 * unmarked,
-        "unusable": 2 * functional.binary_cross_entropy_with_logits(unusable, true_unusable),
-    }
+def _new_networks() -> Networks:
+    networks = Networks()
+    for module in networks.modules():
+        if isinstance(module, nn.Conv2d) and module.kernel_size == (3, 3):
+            nn.init.kaiming_normal_(module.weight, a=0.7)
+    nn.init.zeros_(networks.pair.head.weight)
+    nn.Module.to(networks, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    return networks
 
 
-def _lone_losses(logits: Tensor, density: Tensor) -> dict[str, Tensor]:
-    smoky = (density > 0.01).float()
-    return {
-        "smoky": 0.3 * functional.binary_cross_entropy_with_logits(logits[:, 0], smoky),
-        "lone": ((logits[:, 1].sigmoid() - density).abs() * smoky).mean(),
-    }
+def _losses(networks: Networks, store: list[Tensor], batch: int, lone: bool) -> dict[str, Tensor]:
+    """Draw pairs of frames: most against the clip's first, some the other way round, some any."""
+    pictures, truth, real = store
+    clip, frame = torch.randint(len(real), (batch,)), torch.randint(1, FRAMES, (batch,))
+    other = (frame + torch.randint(1, FRAMES, (batch,))) % FRAMES * (torch.rand(batch) < 0.25)
+    swapped = torch.rand(batch) < 0.27
+    sides = torch.where(swapped, other, frame), torch.where(swapped, frame, other)
+    axes = [axis for axis in (2, 3) if torch.rand(()) < 0.5]
+    turned = bool(torch.rand(()) < 0.25) and not lone
+
+    def posed(maps: Tensor) -> Tensor:
+        return maps.flip(axes).transpose(2, 3).contiguous() if turned else maps.flip(axes)
+
+    shown = [posed(as_batch(pictures[clip, side])) for side in sides]
+    known = [posed(truth[clip, side] / 254) for side in sides]
+    losses = pair_losses(networks.pair(*shown), *known)
+    if lone and (synthetic := ~real[clip].repeat(2)).any():
+        logits = networks.lone(torch.cat(shown)[synthetic])
+        losses |= lone_losses(logits, torch.cat(known)[synthetic])
+    return losses
 
 
 if __name__ == "__main__":

@@ -1,0 +1,88 @@
+"""A stored take's measurements, with its pictures opened only if something is missing."""
+
+import hashlib
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from functools import cache, partial
+from typing import TYPE_CHECKING
+
+from curate.measure.measurements import Measurements
+from curate.project import clean_frames
+from curate.project.decisions import Decisions
+from curate.project.frames import load_measurements, store_measurements
+from curate.project.project import Project
+from curate.project.records import FrameId, Take
+from smokekit.progress import Progress
+
+if TYPE_CHECKING:
+    from curate.measure.measurer import Measurer
+    from curate.measure.rivals import Rivals
+    from smokekit.video.footage import Frame
+
+_RIVALS_LISTED = "rivals_listed"
+
+
+@contextmanager
+def measurements_of(
+    project: Project, take: Take, decisions: Decisions, progress: Progress
+) -> Iterator[Measurements]:
+    """Give a take's measurements, and store the new ones at the end."""
+    with ExitStack() as opened:
+        thumbnails: list[dict[int, bytes]] = []
+
+        @cache
+        def open_measurer() -> "Measurer":
+            from curate.measure.measurer import Measurer
+            from curate.measure.source import Source
+            from curate.project.pictures import TakePictures
+
+            pictures = TakePictures(project, take)
+            opened.callback(pictures.trim_cache)
+            source = Source(pictures.footage, project.cache, progress, pictures.remember)
+            thumbnails.append(opened.enter_context(closing(source)).thumbnails)
+            return Measurer(take.id, source, decisions.ignored, partial(read_frame, project))
+
+        stored = load_measurements(project, take.id)
+        measurements = Measurements(take.id, decisions.ignored, stored, open_measurer)
+        yield measurements
+        if measurements.fresh:
+            store_measurements(project, take.id, measurements.fresh, thumbnails[0])
+
+
+def read_frame(project: Project, frame: FrameId) -> "Frame":
+    """Return any frame of a project."""
+    from curate.project.pictures import TakePictures
+
+    return TakePictures(project, project.take(frame.take_id)).frame(frame.ordinal)
+
+
+def possible_rivals(project: Project) -> "Rivals":
+    """Return the clean frames against which leftover smoke is judged."""
+    from curate.measure.rivals import Rivals
+
+    with project.index.read() as connection:
+        jpegs = clean_frames.clean_thumbnails(connection)
+        aside = clean_frames.takes_set_aside(connection)
+    return Rivals({frame: jpeg for frame, jpeg in jpegs.items() if frame.take_id not in aside})
+
+
+def refresh_rivals(project: Project) -> list[int]:
+    """List each clean frame's rivals anew, if any has come or gone. Return the takes affected."""
+    with project.index.read() as connection:
+        listed = clean_frames.load_rivals(connection)
+        aside = sorted(clean_frames.takes_set_aside(connection))
+
+    def digest(lists: clean_frames.RivalLists) -> str:
+        return hashlib.sha256(repr([lists, aside]).encode()).hexdigest()
+
+    alone = len({frame.take_id for frame in listed}) < 2 and not any(listed.values())
+    if alone or project.setting(_RIVALS_LISTED) == digest(listed):
+        return []
+    rivals = possible_rivals(project)
+    with project.index.write() as connection:
+        jpegs = clean_frames.clean_thumbnails(connection)
+        fresh = {one: rivals.of(one.take_id, jpegs[one]) for one in listed if one in jpegs}
+        changed = {frame: its for frame, its in fresh.items() if its != listed[frame]}
+        clean_frames.store_rivals(connection, changed)
+    project.store_setting(_RIVALS_LISTED, digest(listed | fresh))
+    return sorted({frame.take_id for frame in changed})
