@@ -50,7 +50,9 @@ class Trial:
         made.curate_file(project := Project.open_or_create(folder / "start/project"), self._video)
         export(project, folder / "start/out")
         fog = {"driver": "simulated"}
-        write_toml(folder / "rig.toml", camera={"size": size, "fps": 5}, fog=fog)
+        write_toml(
+            folder / "rig.toml", camera={"source": "simulated", "size": size, "fps": 5}, fog=fog
+        )
         steps = [{"do": "wait", "seconds": 3}, {"do": "fog", "seconds": 15}]
         write_toml(folder / "steps.toml", step=steps)
 

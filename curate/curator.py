@@ -12,7 +12,7 @@ from curate.project.decisions import Decisions, load_decisions
 from curate.project.findings import masked_cells
 from curate.project.frames import list_frames, load_frames, store_frames, store_verdicts
 from curate.project.project import Project
-from curate.project.records import Origin, SelectedFrame, Status, Take, Verdict
+from curate.project.records import MARKS_WAITING, Origin, SelectedFrame, Status, Take, Verdict
 from curate.project.schema import takes
 from curate.select.by_hand import apply_decisions
 from curate.select.figures import Comparer
@@ -36,6 +36,11 @@ def curate_take(project: Project, take_id: int, progress: Progress = silent) -> 
     """
     before = project.take(take_id)
     take = _bring_up_to_date(project, take_id, progress)
+    if MARKS_WAITING in take.settings:
+        from curate.review.marks import keep_marks
+
+        keep_marks(project, take, lambda trial: selected_frames(project, take, trial, progress))
+        take = _bring_up_to_date(project, take_id, progress)
     affected = refresh_rivals(project)
     if not affected and take == before:
         return take

@@ -9,8 +9,9 @@ from PySide6.QtCore import QObject, QSettings, Qt, QTimer, Signal
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from acquire.run.operator import NotOffError, Status
-from acquire.run.rig_choice import choose_rig
+from acquire.run.rig_choice import SecretsNeededError, choose_rig, save_rig
 from curate.project.project import Project
+from gui.widgets.basics import ask_text
 from gui.workers import jobs
 from gui.workers.lanes import Failed, Lane, Reader, WorkerDiedError
 from hardware.outputs import OFF
@@ -47,6 +48,8 @@ class Desk(QObject):
         self.project: Project | None = None
         self.rig: Rig | None = simulated_rig()
         """None if the project's rig cannot be read: it never becomes the simulated one unasked."""
+        self.unfinished_rig: Rig | None = None
+        """The project's rig, while it lacks what is never stored."""
         self.reader = Reader(self, self.fail)
         self.camera, self.outputs, self.edits, self.tasks = (
             Lane(self, self.fail) for _ in range(4)
@@ -97,9 +100,10 @@ class Desk(QObject):
         def loaded(found: tuple[Project, Rig | SmokepairError]) -> None:
             self.project, rig = found
             self.rig = rig if isinstance(rig, Rig) else None
-            self.said.emit(
-                "" if self.rig else f"{rig} Set the rig up again on the Rig page.", "error"
-            )
+            self.unfinished_rig = rig.rig if isinstance(rig, SecretsNeededError) else None
+            self.said.emit("" if self.rig else f"{rig} Finish the rig on the Rig page.", "error")
+            if isinstance(rig, SecretsNeededError) and not rig.needs_command:
+                self._ask_secrets(self.project, rig, [])
             others = [one for one in self.recent() if one != str(self.root)]
             self.memory.setValue("recent", [str(self.root), *others][:_RECENT])
             self.opened.emit()
@@ -110,6 +114,28 @@ class Desk(QObject):
             then()
 
         self.reader.run(load, loaded, "open")
+
+    def _ask_secrets(self, project: Project, needed: SecretsNeededError, given: list[str]) -> None:
+        if len(given) < len(needed.questions):
+            ask_text(
+                self._window,
+                f"{needed.questions[len(given)]}:",
+                lambda secret: self._ask_secrets(project, needed, [*given, secret]),
+                secret=True,
+            )
+        elif project is self.project:
+            self.save_rig(needed.answered(given), "The rig is ready.")
+
+    def save_rig(self, rig: Rig, news: str) -> None:
+        """Make a rig the open project's."""
+
+        def saved(_: object) -> None:
+            self.rig, self.unfinished_rig = rig, None
+            self.rig_changed.emit()
+            self.said.emit(news, "news")
+
+        if project := self.project:
+            self.reader.run(lambda: save_rig(project, rig), saved)
 
     def run_task(self, job: Callable[..., jobs.Outcome], *arguments: object) -> None:
         """Run a long job on the project, with progress, and say how it went."""

@@ -6,8 +6,18 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QEvent, QObject, Qt, QTimer
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QShortcut
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import (
+    QCloseEvent,
+    QColor,
+    QDragEnterEvent,
+    QDropEvent,
+    QIcon,
+    QPainter,
+    QPaintEvent,
+    QPen,
+    QShortcut,
+)
 from PySide6.QtWidgets import QApplication, QButtonGroup, QProgressBar, QStackedWidget, QWidget
 
 from acquire.run.operator import Status
@@ -18,15 +28,15 @@ from gui.pages.dataset.page import DatasetPage
 from gui.pages.review.page import ReviewPage
 from gui.pages.rig.page import RigPage
 from gui.pages.start.page import StartPage
+from gui.shortcut import ICON
+from gui.widgets.alarms import AlarmBanner
 from gui.widgets.banner import Banner
-from gui.widgets.basics import button, column, enlarge, give_key, label, panel, row
+from gui.widgets.basics import button, column, give_key, label, panel, row
+from gui.widgets.stop import FOG_COLOUR, OutputLamp, StopButton
+from smokekit.errors import as_sentence
+from smokekit.log import log
 
-_BEEP_MS = 1000
-_STOP_STYLE = (
-    "QPushButton { background: #b3001b; color: white; "
-    "border: 2px solid #6d0010; border-radius: 8px }"
-    "QPushButton:pressed { background: #6d0010 }"
-)
+_FRAME_PX = 14
 
 
 def _underline(tab: QWidget, current: bool) -> None:
@@ -61,28 +71,21 @@ class Window(QWidget):
             tab.setEnabled(page is self.start)
             self._tabs.addButton(tab, self._pages.addWidget(page))
         self._tabs.idClicked.connect(self._pages.setCurrentIndex)
-        self.stop = button("STOP\nEsc")
-        self.stop.pressed.connect(desk.stop)
-        self.stop.setMinimumHeight(130)
-        self.stop.setStyleSheet(_STOP_STYLE)
-        enlarge(self.stop, 2, bold=True)
-        self.outputs = label(scale=1.3, bold=True)
-        self.outputs.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.cue = Banner(2.4, "It is off", self._confirm)
+        self.stop, self.outputs, self.cue = StopButton(desk.stop), OutputLamp(), AlarmBanner(desk)
+        self._simulation = label(bold=True)
         self.notice = Banner(1, "Close")
         self._task, self._bar = label(wrap=False), QProgressBar()
         self._progress = panel(
             row(self._task, (self._bar, 1), button("Cancel", lambda: desk.tasks.tell("stop")))
         )
         self._progress.hide()
-        side = panel(column(*self._tabs.buttons(), None, self.outputs, self.stop))
+        side = panel(column(*self._tabs.buttons(), self._simulation, None, self.outputs, self.stop))
         side.setFixedWidth(self.fontMetrics().horizontalAdvance("x") * 19)
-        self.setLayout(
-            row(side, (column(self.cue, self.notice, (self._pages, 1), self._progress), 1))
-        )
-        self._beeper = QTimer(self, interval=_BEEP_MS)
-        self._beeper.timeout.connect(QApplication.beep)
-        self._closing = self._unsafe = False
+        layout = row(side, (column(self.cue, self.notice, (self._pages, 1), self._progress), 1))
+        layout.setContentsMargins(*[_FRAME_PX + 2] * 4)
+        self.setLayout(layout)
+        self._closing = self._fogging = False
+        self.setWindowIcon(QIcon(str(ICON)))
         QShortcut("Ctrl+Q", self).activated.connect(self.close)
         self.setAcceptDrops(True)
         self.setWindowTitle("Smokepair")
@@ -96,7 +99,8 @@ class Window(QWidget):
         desk.opened.connect(self._opened)
         desk.progressed.connect(self._show_progress)
         desk.rig_reported.connect(self._show_rig)
-        desk.not_off.connect(self._show_not_off)
+        desk.rig_changed.connect(self._show_simulation)
+        self.cue.answered.connect(self._lane_changed)
         desk.review_wanted.connect(self.review.open_take)
         desk.review_wanted.connect(lambda: self.turn_to(self.review))
         desk.capture_wanted.connect(self.capture.setup.prepare)
@@ -139,51 +143,27 @@ class Window(QWidget):
         self._progress.show()
 
     def _show_rig(self, status: Status) -> None:
-        running = [f"{name.upper()} ON" for name, level in status.levels._asdict().items() if level]
-        self.outputs.setText("\n".join(running) or ("Armed" if self.desk.armed else ""))
-        if self._unsafe and not self.desk.armed:
-            return
-        self._unsafe = False
-        urgent = status.alarm or status.cue
-        if urgent and not self.cue.message.text().endswith(urgent):
-            QApplication.beep()
-        self.cue.tell(urgent, "alarm" if status.alarm else "cue")
-        self.cue.answer.setVisible(status.confirm)
-        if not (status.alarm or status.confirm):
-            self._beeper.stop()
-        elif not self._beeper.isActive():
-            self._beeper.start()
+        self.outputs.show_levels(status.levels, bool(self.desk.armed))
+        if self._fogging != bool(status.levels.fog):
+            self._fogging = not self._fogging
+            self.update()
 
-    def _show_not_off(self, text: str) -> None:
-        """Keep an alarm up after its take has ended, until the operator answers it."""
-        self._unsafe = bool(text)
-        self.cue.tell(text, "alarm")
-        self.cue.answer.show()
-        if text:
-            self._beeper.start()
-        else:
-            self._beeper.stop()
-            self._lane_changed()
-
-    def _confirm(self) -> None:
-        self.desk.tell_rig("confirm")
-        if self._unsafe:
-            self._show_not_off("")
+    def _show_simulation(self) -> None:
+        self._simulation.setText(self.desk.rig.simulation if self.desk.rig else "")
 
     def _lane_changed(self) -> None:
         if not self.desk.tasks.busy:
             self._progress.hide()
-        # Every key passes through this filter, so Esc works in dialogs and open lists too.
-        if app := QApplication.instance():
-            (app.installEventFilter if self.desk.armed else app.removeEventFilter)(self)
+        self.stop.set_armed(bool(self.desk.armed))
         if self._closing:
             self.close()
 
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        """Make Esc a Stop, wherever the keyboard is."""
-        if isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Escape:
-            self.desk.stop()
-        return False
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """Frame the whole window while fog is on."""
+        if self._fogging:
+            with QPainter(self) as painter:
+                painter.setPen(QPen(QColor(FOG_COLOUR), 2 * _FRAME_PX))
+                painter.drawRect(self.rect())
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         """Take files and folders."""
@@ -199,11 +179,11 @@ class Window(QWidget):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         """Switch off at once, and close when the workers have come to rest."""
-        self._closing = True
+        self._closing = self.capture.closing = True
         self.desk.stop()
         self.desk.tasks.tell("stop")
         self.review.thresholds.flush()
-        if self._unsafe or any(lane.busy for lane in self.desk.lanes):
+        if self.cue.unsafe or any(lane.busy for lane in self.desk.lanes):
             event.ignore()
             return
         self.desk.memory.setValue("geometry", self.saveGeometry())
@@ -219,6 +199,8 @@ def run(project: Path | None) -> None:
     app = QApplication(sys.argv[:1])
     app.setApplicationName("Smokepair")
     app.setStyle("Fusion")  # It follows the system's light or dark theme everywhere.
+    log().info("the window opens")
+    sys.excepthook = lambda kind, error, trace: window.desk.fail(as_sentence(error))
     window = Window()
     window.show()
     if project:

@@ -39,6 +39,10 @@ class Report:
 class Outputs(Protocol):
     """Fog and suction. They are off when opened, and go off by themselves unless held."""
 
+    @property
+    def keeps_trying(self) -> bool:
+        """Whether something that outlives this program is still sending off."""
+
     def hold(self, levels: Levels) -> None:
         """Run at these levels for `LEASE_S` at most. Call again to go on."""
 

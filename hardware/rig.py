@@ -1,12 +1,14 @@
 """The rig file: which camera, fog machine and suction are in use."""
 
 import os
-import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
+from hardware.addresses import NETWORK_PORT, UDP_PORTS, node_identity, port_identity
+from hardware.passwords import HIDDEN, redact
 from hardware.profiles import Profile, built_in_profiles
 from smokekit.toml_files import KeyedError, Strict, load_toml
 
@@ -31,21 +33,16 @@ DRIVER_KEYS: dict[str, tuple[set[str], set[str]]] = {
 }
 """Each driver's required keys and its optional ones."""
 
+_NEED_LINES = {"dtr", "rts", "open-dmx"}
 _MOST_RELAYS = {"lcus": 16, "kmtronic": 8, "numato": 32, "waveshare": 32}
 _Side = Annotated[int, Field(ge=32, le=8192)]
 _Seconds = Annotated[float, Field(gt=0)]
 
 
-def redact(address: str) -> str:
-    """Return an address, even a mistyped one, without its login or the values of its options."""
-    address = re.sub(r"^(\w+:/+)?(?=.*:.*@).*@", r"\1***@", address, flags=re.DOTALL)
-    return re.sub(r"=[^&]+", "=***", address)
-
-
 class CameraConfig(Strict):
     """The `[camera]` table."""
 
-    source: str = Field(SIMULATED, min_length=1)
+    source: str = Field(min_length=1)
     command: tuple[str, ...] = ()
     """The program that feeds the camera `pipe`."""
     right: str | None = None
@@ -65,6 +62,8 @@ class CameraConfig(Strict):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
+        if self.right == "":
+            raise KeyedError("“right” needs the second camera", "right")
         if self.right and self.stereo:
             raise KeyedError("give either “right” or “stereo”, not both", "stereo")
         if self.right and SIMULATED in (self.source, self.right):
@@ -75,6 +74,11 @@ class CameraConfig(Strict):
             if (source == "pipe") != bool(getattr(self, key)):
                 raise KeyedError(f'“{key}” and a source of "pipe" go together', key)
         return self
+
+    @property
+    def simulated(self) -> bool:
+        """Whether its pictures are invented."""
+        return self.source == SIMULATED
 
     @property
     def layout(self) -> str:
@@ -108,6 +112,11 @@ class OutputConfig(Strict):
 
     model_config = Strict.model_config | {"str_strip_whitespace": False}  # `on` may end a line.
 
+    @field_validator("port", "host")
+    @classmethod
+    def _stripped(cls, value: str) -> str:
+        return value.strip()
+
     @field_validator("profile", mode="before")
     @classmethod
     def _own_profile(cls, value: Any) -> Any:
@@ -125,6 +134,10 @@ class OutputConfig(Strict):
         for key in sorted(required):
             if not getattr(self, key):
                 raise KeyedError(f"the {self.driver} driver needs “{key}”", key)
+        if "://" in self.port and not self.port.startswith(NETWORK_PORT):
+            raise KeyedError(f"a port on the network is written {NETWORK_PORT}host:port", "port")
+        if "://" in self.port and self.driver in _NEED_LINES:
+            raise KeyedError(f"the {self.driver} driver needs a port on this computer", "port")
         if isinstance(self.profile, str) and self.profile not in built_in_profiles():
             known = ", ".join(built_in_profiles())
             raise KeyedError(f"unknown profile “{self.profile}”; there are {known}", "profile")
@@ -159,8 +172,13 @@ class OutputConfig(Strict):
     def link(self) -> str:
         """The port or universe. Outputs with the same link share one driver."""
         if self.host:
-            return f"{self.driver} universe {self.dmx_universe} at {self.host}"
-        return os.path.realpath(self.port) if os.name == "posix" else self.port.upper()
+            node = node_identity(self.host, UDP_PORTS[self.driver])
+            return f"{self.driver} universe {self.dmx_universe} at {node}"
+        return port_identity(self.port)
+
+    def table(self) -> dict[str, Any]:
+        """Return it as a rig file would have it."""
+        return self.model_dump(mode="json", exclude_unset=True)
 
     def clash(self, other: Self) -> str | None:
         """Return why two outputs cannot share their link, if they cannot."""
@@ -175,10 +193,12 @@ class OutputConfig(Strict):
 
 
 class Limits(Strict):
-    """The `[limits]` table: the most on-time that the guard allows the fog."""
+    """The `[limits]` table: the most on-time that the fog is allowed."""
 
     burst_s: float = Field(30, gt=0, le=600)
     take_s: float = Field(300, gt=0, le=3600)
+    unseen_s: float = Field(30, gt=0, le=600)
+    """Of fog that shows nothing in the picture."""
 
 
 class Rig(Strict):
@@ -209,21 +229,32 @@ class Rig(Strict):
         """Whether a take makes anything real happen."""
         return any(output.driver != SIMULATED for output in self.outputs.values())
 
-    def redacted(self) -> dict[str, Any]:
+    @property
+    def simulation(self) -> str:
+        """A sentence on which parts are simulated, if any are."""
+        parts = [name for name, output in self.outputs.items() if output.driver == SIMULATED]
+        if self.camera.simulated and self.fires:
+            return "The camera is simulated: real outputs fire, but every picture is invented."
+        if self.camera.simulated:
+            return "The whole rig is simulated."
+        verb = "is simulated: it does" if len(parts) == 1 else "are simulated: they do"
+        return f"The {' and the '.join(parts)} {verb} not fire." if parts else ""
+
+    def redacted(self, hide: Callable[[str], str] = redact) -> dict[str, Any]:
         """Return the rig as it may be stored and shown: with no password."""
         stored = self.model_dump(mode="json", exclude_unset=True)
         for key, value in stored["camera"].items():
             if key in ("source", "right") and value:
-                stored["camera"][key] = redact(value)
-            elif key.endswith("command"):
-                stored["camera"][key] = [*value[:1], "***"]  # Any argument could be a password.
+                stored["camera"][key] = hide(value)
+            elif key.endswith("command") and value:
+                stored["camera"][key] = [value[0], HIDDEN]  # Any argument could be a password.
         return stored
 
 
 def simulated_rig(**camera: Any) -> Rig:
     """Return the rig that needs no hardware, with these keys in its `[camera]` table."""
     output = OutputConfig(driver=SIMULATED)
-    return Rig(camera=CameraConfig(**camera), fog=output, suction=output)
+    return Rig(camera=CameraConfig(**{"source": SIMULATED} | camera), fog=output, suction=output)
 
 
 def load_rig(path: Path) -> Rig:

@@ -20,9 +20,14 @@ def explain(error: SmokepairError | OSError) -> str:
     return str(error)
 
 
-def as_sentence(error: Exception) -> SmokepairError:
-    """Return any error in a form to show. One that is a bug also prints its traceback."""
+def as_sentence(error: BaseException) -> SmokepairError:
+    """Return any error in a form to show. A bug's traceback is printed and logged."""
     if isinstance(error, SmokepairError | OSError):
         return error if isinstance(error, SmokepairError) else SmokepairError(explain(error))
+    from smokekit.log import log, log_file
+
     traceback.print_exception(error)
-    return SmokepairError(f"Smokepair met a fault of its own ({error!r}). Please report it.")
+    log().error("a fault of our own", exc_info=error)
+    return SmokepairError(
+        f"Smokepair met a fault of its own ({error!r}). Please report it, with {log_file()}."
+    )

@@ -1,11 +1,25 @@
 """Folders for work in progress, which are locked while in use and swept away after a crash."""
 
 import shutil
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
+
+RENAME_PATIENCE_S = 10.0
+
+
+def rename(source: Path, target: Path) -> None:
+    """Rename finished work. On Windows, a virus scanner may hold one of its files for a while."""
+    ends_s = time.monotonic() + RENAME_PATIENCE_S
+    while time.monotonic() < ends_s:
+        with suppress(PermissionError):
+            source.replace(target)
+            return
+        time.sleep(0.1)
+    source.replace(target)
 
 
 @contextmanager

@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import cv2
+import psutil
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -12,7 +13,8 @@ import main
 from benchmarks import made_takes as made
 from curate.project.project import Project
 from smokekit.scenes.catalogue import make_scene
-from tests.rigs import APP
+from tests.rigs import APP, is_guard
+from tests.wire import Device
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 os.environ["HF_HUB_OFFLINE"] = "1"
@@ -117,4 +119,47 @@ def exported(out: Path):
 @pytest.fixture(autouse=True)
 def own_settings(tmp_path, monkeypatch):
     """Keep the tests out of the user's settings."""
-    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "settings"))
+    for name in (
+        "XDG_CONFIG_HOME",
+        "XDG_DATA_HOME",
+        "XDG_STATE_HOME",
+        "WIN_PD_OVERRIDE_LOCAL_APPDATA",
+    ):
+        monkeypatch.setenv(name, str(tmp_path / "settings"))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_guard_is_left(tmp_path_factory):
+    yield
+    mine = str(tmp_path_factory.getbasetemp())
+    guards = [
+        one
+        for one in psutil.process_iter()
+        if is_guard(one) and one.environ().get("XDG_STATE_HOME", "").startswith(mine)
+    ]
+    left = {
+        one: one.environ()["XDG_STATE_HOME"]
+        for one in psutil.wait_procs(guards, 3)[1]
+        if is_guard(one)
+    }
+    for guard in left:
+        guard.kill()
+    assert not left
+
+
+@pytest.fixture
+def widget(tmp_path):
+    """Give a simulated Enttec Pro."""
+    device = Device("enttec-pro", tmp_path)
+    yield device
+    device.unplug()
+
+
+@pytest.fixture
+def tech(qtbot, monkeypatch):
+    from tests.technician import Technician
+
+    monkeypatch.setattr("gui.pages.capture.page.SIMULATED_SPEED", 12)
+    technician = Technician(qtbot)
+    yield technician
+    technician.leave()

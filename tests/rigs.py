@@ -2,7 +2,9 @@
 
 import sys
 import time
+from contextlib import suppress
 
+import psutil
 import tomli_w
 
 import main
@@ -18,6 +20,25 @@ def wait_until(condition, seconds=30.0):
         assert time.monotonic() < deadline, "timed out"
         time.sleep(0.005)
     return result
+
+
+def is_guard(process):
+    with suppress(psutil.Error):
+        return "hardware.guard.process" in process.cmdline()
+    return False
+
+
+def guard_of(pid):
+    return next(filter(is_guard, psutil.Process(pid).children(recursive=True)))
+
+
+def kill_app(app):
+    """Kill an app with all its processes but the guard, as killing its process group does."""
+    parent = psutil.Process(app.pid)
+    for process in [parent, *(one for one in parent.children(recursive=True) if not is_guard(one))]:
+        with suppress(psutil.Error):
+            process.kill()
+    app.wait()
 
 
 def write_toml(path, **tables):

@@ -4,10 +4,10 @@ import asyncio
 import errno
 import os
 import select
+import shutil
 import struct
 import subprocess
 import threading
-import tty
 from unittest import mock
 
 import pytest
@@ -19,8 +19,8 @@ from hardware.drivers.registry import DRIVERS, make_drivers
 from hardware.guard.link import Link
 from hardware.outputs import OFF, Levels
 from hardware.rig import DRIVER_KEYS, OutputConfig, Rig
-from tests.rigs import wait_until
-from tests.wire import Device
+from tests.rigs import SMALL_CAMERA, wait_until
+from tests.wire import HAS_PTY, Device
 
 
 class Lines(Device):
@@ -44,18 +44,23 @@ class Lines(Device):
         return {"driver": self.order[channel - 1], "port": str(self.path)}
 
 
-@pytest.fixture(params=DRIVERS)
+@pytest.fixture(params=[*DRIVERS, "enttec-pro on the network", "modbus on the network"])
 def device(request, tmp_path, monkeypatch):
-    lines = request.param in ("dtr", "rts")
+    driver, *remote = request.param.split()
+    if driver in ("dtr", "rts", "open-dmx") and not HAS_PTY:
+        pytest.skip("It needs a pseudo-terminal.")
+    lines = driver in ("dtr", "rts")
     device = (
-        Lines(request.param, tmp_path, monkeypatch) if lines else Device(request.param, tmp_path)
+        Lines(driver, tmp_path, monkeypatch)
+        if lines
+        else Device(driver, tmp_path, HAS_PTY and not remote)
     )
     yield device
     device.unplug()
 
 
 def driver_for(fog, suction=None):
-    (driver,) = make_drivers(Rig.model_validate({"camera": {}, "fog": fog, "suction": suction}))
+    (driver,) = make_drivers(Rig(camera=SMALL_CAMERA, fog=fog, suction=suction).outputs)
     return driver
 
 
@@ -179,6 +184,8 @@ def test_open_dmx_breaks_before_each_frame_even_on_an_adapter_with_no_break():
 
 
 def tshark(folder, datagrams, udp_port, *fields):
+    if os.name == "nt" and not shutil.which("tshark"):
+        pytest.skip("It needs tshark.")
     capture = struct.pack("<IHHiIII", 0xA1B2C3D4, 2, 4, 0, 0, 65535, 101)
     for data in datagrams:
         home = bytes([127, 0, 0, 1])
@@ -227,7 +234,10 @@ def test_sacn_decodes_in_tshark_and_sends_zeros_before_it_ends(tmp_path):
     assert [data[126] for data in datagrams] == [255] * 3 + [0] * 6
 
 
+@pytest.mark.skipif(not HAS_PTY, reason="It needs a pseudo-terminal.")
 def test_modbus_frames_drive_a_pymodbus_server():
+    import tty
+
     (ours, our_port), (theirs, their_port) = os.openpty(), os.openpty()
     for end in (our_port, their_port):
         tty.setraw(end)

@@ -219,7 +219,9 @@ def test_a_burnt_in_clock_is_masked_or_cropped(project, tmp_path, seed):
 @pytest.mark.parametrize("seed", [9504, 9509])
 def test_an_endoscopes_border_is_not_a_clock(seed):
     camera_clock = WallClock()
-    camera = SimulatedCamera(CameraConfig(view="endoscope", seed=seed), "", camera_clock)
+    camera = SimulatedCamera(
+        CameraConfig(source="simulated", view="endoscope", seed=seed), "", camera_clock
+    )
     camera.feel(Levels(fog=1), camera_clock.now())
     clean, *smoky = (camera.picture(time_s) for time_s in (0, 3, 6, 12))
     assert camera.transmission.mean() < 0.4 and not find_clocks(clean, smoky).any()

@@ -1,7 +1,6 @@
 """Kills, full disks, missing files and the like: a clear message, fog off, and nothing lost."""
 
 import os
-import resource
 import shutil
 import subprocess
 import time
@@ -21,7 +20,7 @@ from hardware.rig import Rig
 from tests.conftest import exported
 from tests.rigs import APP, SMALL_CAMERA, capture_arguments, wait_until
 from tests.small_takes import add_take, small_pictures, write_frames
-from tests.test_safety import goes_off, widget  # noqa: F401
+from tests.test_safety import goes_off
 
 
 def app(*arguments, before=(), **options):
@@ -35,7 +34,8 @@ def assert_refused(result, *words):
 
 
 def capped(kind, limit):
-    return {"preexec_fn": lambda: resource.setrlimit(kind, (limit, limit))}
+    resource = pytest.importorskip("resource", reason="Windows cannot limit a process so.")
+    return {"preexec_fn": lambda: resource.setrlimit(getattr(resource, kind), (limit, limit))}
 
 
 @pytest.fixture
@@ -71,7 +71,7 @@ def test_a_project_whose_making_or_first_curation_was_cut_off_opens(run, tmp_pat
 
 
 def test_writes_that_fail_as_on_a_full_disk_lose_nothing(run, filled, video, tmp_path):
-    out, full = tmp_path / "out", capped(resource.RLIMIT_FSIZE, 9000)
+    out, full = tmp_path / "out", capped("RLIMIT_FSIZE", 9000)
     run("export", filled.root, out)
     before = (filled.root / "index.sqlite").read_bytes()
     assert_refused(app("export", filled.root, out, **full), "File too large")
@@ -86,14 +86,15 @@ def test_a_video_that_cannot_fit_is_refused_before_it_is_copied(run, filled, vid
     usage = shutil.disk_usage(filled.root)._replace(free=1000)
     monkeypatch.setattr("shutil.disk_usage", lambda path: usage)
     assert run("import", filled.root, video).refused("smoke.mp4", "free")
-    assert run("plan", filled.root, "--to-csv", "/dev/full").refused("disk is full")
+    if os.path.exists("/dev/full"):
+        assert run("plan", filled.root, "--to-csv", "/dev/full").refused("disk is full")
 
 
-def test_a_recording_that_can_no_longer_be_written_switches_off(run, widget, tmp_path):  # noqa: F811
+def test_a_recording_that_can_no_longer_be_written_switches_off(run, widget, tmp_path):
     camera = SMALL_CAMERA | {"size": [640, 360]}
     result = app(
         *capture_arguments(tmp_path, widget.table(), camera),
-        **capped(resource.RLIMIT_FSIZE, 900_000),
+        **capped("RLIMIT_FSIZE", 900_000),
     )
     assert result.returncode == 1 and "Traceback" not in result.stderr
     assert "File too large" in result.stdout + result.stderr
@@ -102,6 +103,7 @@ def test_a_recording_that_can_no_longer_be_written_switches_off(run, widget, tmp
     assert run("frames", tmp_path / "project", "--json").lines
 
 
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no read-only folders.")
 def test_a_read_only_project_can_be_read_and_exported_but_not_changed(run, filled, video, tmp_path):
     run("split", filled.root)
     subprocess.run(["chmod", "-R", "a-w", filled.root], check=True)
@@ -131,7 +133,9 @@ def test_a_missing_or_corrupt_take_is_named_and_can_be_set_aside(
 
 def test_a_moved_project_is_whole(run, filled, tmp_path):
     Review(filled, filled.take(1)).drop([3])
-    moved = filled.root.rename(tmp_path / "else where é %s?#")
+    moved = filled.root.rename(
+        tmp_path / ("else where é %s#" if os.name == "nt" else "else where é %s?#")
+    )
     assert run("check", moved).code == run("export", moved, tmp_path / "out").code == 0
     assert [row["frame"] for row in exported(tmp_path / "out")] == [2, 4]
     assert run("frames", filled.root).refused("not a Smokepair project")
@@ -151,7 +155,7 @@ def test_two_programs_on_one_project_lose_none_of_each_others_work(launch, proje
     assert not check_project(project).problems
 
 
-def test_a_change_of_the_clock_in_mid_take_changes_nothing(project, widget, monkeypatch):  # noqa: F811
+def test_a_change_of_the_clock_in_mid_take_changes_nothing(project, widget, monkeypatch):
     def watch(status):
         if widget.state.get(1):
             monkeypatch.setattr(time, "time", lambda: 1e9 - time.monotonic())
@@ -176,6 +180,6 @@ def test_inputs_past_the_limits_are_refused_in_little_memory(tmp_path):
     os.truncate(heavy, 3 * 10**9)
     wide = write_frames(tmp_path / "wide", [np.zeros((8, 8193), np.uint8)])
     arguments = "import", tmp_path / "project", tmp_path / "long.mkv", heavy.parent, wide
-    errors = app(*arguments, **capped(resource.RLIMIT_DATA, 10**9)).stderr.splitlines()
+    errors = app(*arguments, **capped("RLIMIT_DATA", 10**9)).stderr.splitlines()
     assert [("12 hours" in errors[0]), ("1 GB" in errors[1]), ("8192" in errors[2])] == [True] * 3
     assert not (tmp_path / "project").exists()

@@ -49,7 +49,9 @@ def switches(project, take):
 
 def test_the_simulated_camera_answers_to_fog_and_suction_and_knows_the_truth():
     assert typing.get_args(CameraConfig.model_fields["view"].annotation) == SETTINGS
-    camera = SimulatedCamera(CameraConfig(size=(128, 72), seed=1), "", SimulatedClock())
+    camera = SimulatedCamera(
+        CameraConfig(source="simulated", size=(128, 72), seed=1), "", SimulatedClock()
+    )
     camera.feel(Levels(fog=1), 1)
     camera.feel(Levels(), 11)
     camera.feel(Levels(suction=1), 25)

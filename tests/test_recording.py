@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import signal
 import subprocess
 from collections import namedtuple
 from pathlib import Path
@@ -18,11 +17,12 @@ from curate.project.pictures import TakePictures
 from curate.project.project import Project
 from hardware.camera import CameraError
 from hardware.cameras import controls, discovery
-from hardware.rig import redact
+from hardware.cameras.systems import V4l2
+from hardware.passwords import redact
 from smokekit.video.probe import probe_video
 from smokekit.video.writer import ClipWriter, Encoding, Shot
 from tests.numbered import decode_in_order, number_of
-from tests.rigs import SMALL_CAMERA, capture_arguments, piped, wait_until
+from tests.rigs import SMALL_CAMERA, capture_arguments, kill_app, piped, wait_until
 from tests.test_video import H264, pictures, write
 
 NO_FOG = {"driver": "simulated"}
@@ -152,8 +152,7 @@ def test_after_kill_9_the_take_is_recovered_with_its_last_frames(launch, run, tm
     wait_until(lambda: log.exists() and len(log.read_text().splitlines()) > 50, 60)
     assert "still being recorded" in run("curate", tmp_path / "project").out
     last_sent = int(log.read_text().split()[-2])
-    os.killpg(app.pid, signal.SIGKILL)
-    app.wait()
+    kill_app(app)
     assert "recovered after a crash" in run("curate", tmp_path / "project").out
     project = Project(tmp_path / "project")
     footage = TakePictures(project, project.take(1)).footage
@@ -161,13 +160,14 @@ def test_after_kill_9_the_take_is_recovered_with_its_last_frames(launch, run, tm
     assert [event.level for event in project.journal(1) if event.subject == "fog"] == [1]
 
 
+@pytest.mark.skipif(os.name == "nt", reason="It needs GStreamer's server.")
 def test_rtsp_records_from_a_real_server_and_its_password_is_never_stored(run, tmp_path):
     script = Path(__file__).with_name("rtsp_server.py")
     with subprocess.Popen(
         ["/usr/bin/python3", script], stdout=subprocess.PIPE, text=True
     ) as server:
         try:
-            address = f"rtsp://admin:s3cr3t@127.0.0.1:{int(server.stdout.readline())}/cam"
+            address = f"rtsp://admin:s3cr3t#/?%@@127.0.0.1:{int(server.stdout.readline())}/cam"
             result, project, footage = record(run, tmp_path, {"source": address}, 2)
         finally:
             server.kill()
@@ -198,7 +198,7 @@ def test_passwords_are_hidden_wherever_cameras_put_them(address):
 
 
 def test_a_nearly_full_disk_ends_the_take_and_a_full_one_refuses_it(run, tmp_path, monkeypatch):
-    free = iter([10**10] * 4 + [10**8] * 99)
+    free = iter([10**10] * 5 + [10**8] * 99)
     monkeypatch.setattr("shutil.disk_usage", lambda path: namedtuple("Usage", "free")(next(free)))
     result, _, footage = record(run, tmp_path, SMALL_CAMERA)
     assert result.code == 1 and "disk is nearly full" in result.out and 2 < footage.times[-1] < 5
@@ -230,6 +230,8 @@ def test_controls_are_locked_where_they_settled_and_read_back(monkeypatch):
         return control != cv2.CAP_PROP_AUTOFOCUS
 
     camera = mock.Mock(get=lambda control: values.get(control, -1), set=set_control)
+    camera.read.return_value = True, None
+    monkeypatch.setattr(controls, "this_system", V4l2)
     monkeypatch.setattr(cv2, "VideoCapture", lambda *_: camera)
     monkeypatch.setattr(discovery, "cameras", lambda: [discovery.Device("cam", "", "/dev/video0")])
     found = controls.lock_controls("cam")

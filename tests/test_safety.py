@@ -2,9 +2,11 @@
 
 import os
 import signal
+import sys
 import time
 from pathlib import Path
 
+import psutil
 import pytest
 import serial
 from hypothesis import given
@@ -15,23 +17,26 @@ from acquire.run.capture import capture
 from acquire.run.operator import Controls, NotOffError
 from acquire.run.switchboard import Switchboard
 from curate.project.project import Project
+from hardware.armed import left_on
 from hardware.clock import WallClock
 from hardware.guard.client import GuardedOutputs
 from hardware.interlock import Interlock
 from hardware.outputs import Levels
 from hardware.rig import Rig
 from smokekit.errors import SmokepairError
-from tests.rigs import LONG_FOG, SMALL_CAMERA, capture_arguments, piped, wait_until, write_toml
-from tests.wire import Device
+from tests.rigs import (
+    LONG_FOG,
+    SMALL_CAMERA,
+    capture_arguments,
+    guard_of,
+    kill_app,
+    piped,
+    wait_until,
+    write_toml,
+)
+from tests.wire import HAS_PTY, Device
 
 SOON_S = 6  # Far less than the 25 s for which the protocol would go on fogging.
-
-
-@pytest.fixture
-def widget(tmp_path):
-    device = Device("enttec-pro", tmp_path)
-    yield device
-    device.unplug()
 
 
 def rig_of(widget, **tables):
@@ -44,14 +49,6 @@ def fogging(widget):
 
 def goes_off(widget):
     return wait_until(lambda: widget.state[1] == 0, SOON_S)
-
-
-def guard_of(pid):
-    tasks = Path(f"/proc/{pid}/task").glob("*/children")
-    children = [int(child) for task in tasks for child in task.read_text().split()]
-    return next(
-        child for child in children if b"guard" in Path(f"/proc/{child}/cmdline").read_bytes()
-    )
 
 
 @given(st.lists(st.tuples(st.floats(0.01, 1.5), st.sampled_from([None, 0, 1, 1, 1])), max_size=200))
@@ -68,26 +65,32 @@ def test_no_pattern_of_requests_gets_past_the_lease_or_the_limits(requests):
             assert run_s < 3 + 2 * tick_s and total_s < 10 + 2 * tick_s
 
 
-@pytest.mark.parametrize(
-    "number", [signal.SIGINT, signal.SIGKILL, signal.SIGSTOP], ids=lambda one: one.name
-)
-def test_a_signal_to_the_apps_whole_group_switches_off(launch, run, widget, tmp_path, number):
+@pytest.mark.parametrize("fault", ["Ctrl+C", "kill", "freeze"])
+def test_whatever_befalls_the_app_switches_off(launch, run, widget, tmp_path, fault):
+    if fault == "Ctrl+C" and not HAS_PTY:
+        pytest.skip("It needs a terminal's process group.")
     app = launch(*capture_arguments(tmp_path, widget.table()))
     fogging(widget)
     assert widget.changes[0][2] == 0
     time.sleep(0.3)
-    os.killpg(app.pid, number)
+    if fault == "Ctrl+C":
+        os.killpg(app.pid, signal.SIGINT)
+    elif fault == "kill":
+        kill_app(app)
+    else:
+        psutil.Process(app.pid).suspend()
     goes_off(widget)
-    if number == signal.SIGINT:
+    if fault == "Ctrl+C":
         assert app.wait(30) == 130 and "stopped by the operator" in app.stdout.read()
-    if number == signal.SIGSTOP:
-        os.killpg(app.pid, signal.SIGCONT)
+    if fault == "freeze":
+        psutil.Process(app.pid).resume()
         assert any("stopped answering" in line for line in app.stdout)
         time.sleep(0.5)
         assert [value for _, channel, value in widget.changes if channel == 1] == [0, 255, 0]
     app.kill()
     app.wait()
-    assert run("curate", tmp_path / "project").code == 0
+    recovered = run("curate", tmp_path / "project")
+    assert recovered.code == 0 and "MAY STILL BE ON" not in recovered.err
     assert run("frames", tmp_path / "project", "--json").lines[0]["status"] == "reference"
 
 
@@ -142,10 +145,8 @@ def test_after_a_stall_the_fog_stays_off_and_recording_reconnects(launch, widget
     assert second.start_s > 3 and first.start_s == 0
 
 
-@pytest.mark.parametrize(
-    "number", [signal.SIGKILL, signal.SIGSTOP, signal.SIGTERM], ids=lambda one: one.name
-)
-def test_the_app_switches_off_when_the_guard_dies_or_hangs(widget, number):
+@pytest.mark.parametrize("fault", ["kill", "suspend", "terminate"])
+def test_the_app_switches_off_when_the_guard_dies_or_hangs(widget, fault):
     outputs, reports = GuardedOutputs(rig_of(widget)), []
 
     def holding(condition):
@@ -155,10 +156,9 @@ def test_the_app_switches_off_when_the_guard_dies_or_hangs(widget, number):
 
     wait_until(lambda: holding(widget.state.get(1)))
     guard = guard_of(os.getpid())
-    assert not any(
-        word in Path(f"/proc/{guard}/maps").read_text() for word in ("torch", "cv2", "libav", "Qt")
-    )
-    os.kill(guard, number)
+    loaded = [Path(one.path).name for one in guard.memory_maps()]
+    assert not any(word in name for name in loaded for word in ("torch", "cv2", "avcodec", "Qt"))
+    getattr(guard, fault)()
     wait_until(
         lambda: holding(widget.state[1] == 0 and any(one.subject == "lost" for one in reports)),
         SOON_S,
@@ -187,6 +187,7 @@ def test_a_pulled_cable_is_loud_and_off_is_sent_when_it_is_back_even_after_the_a
     widget.messages.clear()
     widget.plug_in()
     goes_off(widget)
+    wait_until(lambda: not left_on(0))
     assert not any(message[5] for message in widget.messages)
 
 
@@ -208,6 +209,7 @@ def test_one_link_coming_back_does_not_clear_anothers_alarm(widget, tmp_path):
         board.insist_on_off()
     widget.plug_in()
     board.switch_off()
+    goes_off(widget)
     relay.unplug()
 
 
@@ -221,13 +223,18 @@ def test_real_hardware_needs_a_yes_before_its_port_is_even_opened(run, project, 
 def test_a_busy_port_or_a_silent_camera_is_refused_before_anything_fires(
     run, widget, tmp_path, monkeypatch
 ):
-    with serial.Serial(str(widget.path), exclusive=True):
-        assert run(*capture_arguments(tmp_path, widget.table())).refused(
-            widget.path, "in use", "rig.toml, line"
-        )
+    if HAS_PTY:
+        with serial.Serial(str(widget.path), exclusive=True):
+            assert run(*capture_arguments(tmp_path, widget.table())).refused(
+                widget.path, "in use", "rig.toml, line"
+            )
     monkeypatch.setattr("acquire.run.session.FIRST_PICTURE_S", 1.5)
     result = run(
-        *capture_arguments(tmp_path, widget.table(), {"source": "pipe", "command": ["sleep", "20"]})
+        *capture_arguments(
+            tmp_path,
+            widget.table(),
+            {"source": "pipe", "command": [sys.executable, "-c", "import time; time.sleep(20)"]},
+        )
     )
     assert result.code == 1 and "sends no picture" in result.err
     assert (

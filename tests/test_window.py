@@ -7,14 +7,11 @@ import time
 import cv2
 import numpy as np
 import pytest
-from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
-from PySide6.QtGui import QDropEvent
+from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtWidgets import (
     QApplication,
-    QFileDialog,
     QLabel,
     QMessageBox,
-    QPushButton,
     QTableWidget,
 )
 
@@ -23,118 +20,9 @@ from curate.project.project import Project
 from curate.select.settings import load_settings
 from gui.pages.capture.protocol_editor import ProtocolEditor
 from gui.widgets.canvas import Canvas
-from gui.window import Window
-from hardware.rig import Rig
 from tests.conftest import exported
-from tests.rigs import SMALL_CAMERA
 from tests.small_takes import add_take, small_pictures
-from tests.wire import Device
-
-Key, Held, LEFT = Qt.Key, Qt.KeyboardModifier, Qt.MouseButton.LeftButton
-
-
-class Technician:
-    def __init__(self, qtbot):
-        self.qtbot = qtbot
-        self.arrive()
-
-    def arrive(self):
-        self.window = Window()
-        self.desk, self.viewer = self.window.desk, self.window.review.viewer
-        self.window.show()
-
-    def leave(self):
-        self.window.close()
-        self.wait(lambda: not self.window.isVisible())
-        self.window.deleteLater()
-
-    def wait(self, condition):
-        self.qtbot.waitUntil(lambda: bool(condition()), timeout=90_000)
-
-    def rest(self):
-        self.wait(
-            lambda: not self.desk.reader.busy and not any(lane.busy for lane in self.desk.lanes)
-        )
-
-    def find(self, kind):
-        return self.wait(lambda: self.shown(kind)) or self.shown(kind)[0]
-
-    def shown(self, kind):
-        return [one for one in self.window.findChildren(kind) if one.isVisible()]
-
-    def button(self, text):
-        def usable():
-            named = [one for one in self.shown(QPushButton) if one.text().split("  (")[0] == text]
-            return [one for one in named if one.isEnabled()]
-
-        self.wait(usable)
-        return usable()[0]
-
-    def click(self, text):
-        self.qtbot.mouseClick(self.button(text), LEFT)
-
-    def press(self, key, held=Held.NoModifier):
-        self.window.activateWindow()
-        self.wait(self.window.isActiveWindow)
-        self.qtbot.keyClick(self.window, key, held)
-
-    def choose(self, path):
-        dialog = self.find(QFileDialog)
-        dialog.selectFile(str(path))
-        dialog.filesSelected.emit([str(path)])
-        dialog.close()
-        self.wait(lambda: self.desk.project)
-        self.rest()
-
-    def start_take(self, scene):
-        self.click("Capture")
-        setup = self.window.capture.setup
-        setup.scene.setCurrentText(scene)
-        self.click("1. Check the scene")
-        self.wait(lambda: "Steady" in setup.findings.text())
-        assert not setup.start.isEnabled() and "⚠" not in setup.findings.text()
-        setup.ready.click()
-        self.click("3. Start the take")
-
-    def use_rig(self, folder, fog):
-        self.desk.open(folder, create=True)
-        self.wait(lambda: self.desk.project)
-        self.rest()
-        self.desk.rig = Rig.model_validate({"camera": SMALL_CAMERA, "fog": fog})
-        self.desk.rig_changed.emit()
-
-    def drop(self, path):
-        data = QMimeData()
-        data.setUrls([QUrl.fromLocalFile(str(path))])
-        self.window.dropEvent(
-            QDropEvent(QPointF(), Qt.DropAction.CopyAction, data, LEFT, Held.NoModifier)
-        )
-
-    def kept_on_screen(self):
-        return [row.ordinal for row in self.viewer.grid.shown if row.status == "kept"]
-
-    def picture_on_screen(self):
-        self.wait(lambda: self.viewer.pair.exact and self.viewer.pair.clean)
-        images = self.viewer.pair.smoky, self.viewer.pair.clean
-        return [
-            np.array(one.constBits()).reshape(one.height(), one.width(), 4)[..., :3]
-            for one in images
-        ]
-
-
-@pytest.fixture
-def tech(qtbot, tmp_path, monkeypatch):
-    monkeypatch.setattr("gui.pages.capture.page.SIMULATED_SPEED", 12)
-    technician = Technician(qtbot)
-    yield technician
-    technician.leave()
-
-
-@pytest.fixture
-def widget(tmp_path):
-    device = Device("enttec-pro", tmp_path)
-    yield device
-    device.unplug()
+from tests.technician import LEFT, Held, Key
 
 
 def test_a_whole_day_and_the_export_holds_what_the_screen_showed(tech, tmp_path):
@@ -163,6 +51,10 @@ def test_a_whole_day_and_the_export_holds_what_the_screen_showed(tech, tmp_path)
         "stopped by the operator" in tech.window.notice.message.text()
         and not tech.window.outputs.text()
     )
+
+    tech.click("Clear the room")
+    tech.wait(lambda: "The room is clear" in tech.window.notice.message.text())
+    tech.wait(lambda: tech.window.capture.density.text() == "Density 0.00")
 
     tech.click("Review")
     tech.wait(lambda: tech.viewer.snapshot.take.id == 1)
@@ -222,7 +114,7 @@ def test_a_whole_day_and_the_export_holds_what_the_screen_showed(tech, tmp_path)
     assert named and {one.textFormat() for one in named} == {Qt.TextFormat.PlainText}
 
 
-def test_escape_in_a_dialog_a_frozen_window_and_closing_all_switch_off(tech, widget, tmp_path):
+def test_escape_in_a_dialog_and_a_frozen_window_both_switch_off(tech, widget, tmp_path):
     tech.use_rig(tmp_path / "lab", widget.table())
 
     def fog_by_hand():
@@ -249,13 +141,6 @@ def test_escape_in_a_dialog_a_frozen_window_and_closing_all_switch_off(tech, wid
     tech.qtbot.keyClick(tech.window.dataset.export.folder, Key.Key_Escape)
     tech.rest()
     assert not widget.state[1] and "stopped by the operator" in tech.window.notice.message.text()
-    fog_by_hand()
-    tech.window.close()
-    tech.wait(lambda: not tech.window.isVisible())
-    assert (
-        not widget.state[1]
-        and [take.recording for take in Project(tmp_path / "lab").takes()] == [False] * 3
-    )
 
 
 def test_a_real_output_is_tested_only_while_held_and_after_a_yes(tech, widget, tmp_path):
@@ -284,10 +169,14 @@ def test_the_window_stays_open_until_a_manual_fog_is_confirmed_off(tech, tmp_pat
     editor.text.appendPlainText("seconds = 20")
     tech.click("Save")
     tech.start_take("bench")
-    tech.wait(lambda: tech.window.cue.message.text() == "Switch the fog ON.")
+    tech.wait(lambda: tech.window.cue.message.text() == "▶ Switch the fog ON.")
+    tech.wait(lambda: tech.window.capture.view.image)
+    on_style = tech.window.cue.styleSheet()
     tech.window.close()
     tech.wait(lambda: "OFF" in tech.window.cue.message.text())
     assert tech.window.isVisible() and tech.window.outputs.text() == "FOG ON"
+    assert tech.window.cue.styleSheet() != on_style
+    tech.wait(lambda: not (tech.window.capture.view.image or tech.window.capture.density.text()))
     tech.click("It is off")
     tech.wait(lambda: not tech.window.isVisible())
 

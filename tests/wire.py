@@ -1,4 +1,4 @@
-"""Simulated devices on a pseudo-terminal or loopback. They parse what the real drivers send."""
+"""Simulated devices on a pseudo-terminal or on loopback. They parse what real drivers send."""
 
 import os
 import re
@@ -7,21 +7,25 @@ import socket
 import struct
 import threading
 import time
-import tty
+from contextlib import suppress
 
 from pymodbus.framer import FramerRTU
 from sacn.messages.data_packet import DataPacket
+
+HAS_PTY = hasattr(os, "openpty")
 
 
 class Device:
     """Notes when outputs 1 and 2 change. Like an Enttec Pro, it holds its last state for ever."""
 
-    def __init__(self, driver, folder):
+    def __init__(self, driver, folder, on_pty=HAS_PTY):
+        """Serve a serial device that is not `on_pty` as if through a device server."""
         self.driver = driver
+        self._medium = "udp" if driver in ("artnet", "sacn") else "pty" if on_pty else "tcp"
         self.state = {}
         self.changes = []
         self.messages = []
-        self._buffer, self._running, self._udp_port = b"", False, 0
+        self._buffer, self._running, self._port = b"", False, 0
         self.path = folder / "port"
         self.plug_in()
 
@@ -29,22 +33,27 @@ class Device:
         """Return the rig file's table for an output."""
         table = {"driver": self.driver}
         if self.driver in ("artnet", "sacn"):
-            return table | {"host": f"127.0.0.1:{self._udp_port}", "channel": channel}
-        table["port"] = str(self.path)
+            return table | {"host": f"127.0.0.1:{self._port}", "channel": channel}
+        table["port"] = (
+            str(self.path) if self._medium == "pty" else f"socket://127.0.0.1:{self._port}"
+        )
         if self.driver == "strings":
             return table | {"on": f"ON{channel}\n", "off": f"OFF{channel}\n", "greeting": "ready"}
         return table | {"channel": channel}
 
     def plug_in(self):
-        if self.driver in ("artnet", "sacn"):
-            self._socket = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
-            self._socket.bind(("127.0.0.1", self._udp_port))
-            self._udp_port = self._socket.getsockname()[1]
-            self._ends = [self._socket.fileno()]
-        else:
-            self._ends = list(os.openpty())
+        if self._medium == "pty":
+            import tty
+
+            self._ends = [open(end, "r+b", 0) for end in os.openpty()]  # noqa: SIM115
             tty.setraw(self._ends[1])
-            self.path.symlink_to(os.ttyname(self._ends[1]))
+            self.path.symlink_to(os.ttyname(self._ends[1].fileno()))
+        elif self._medium == "udp":
+            self._ends = [socket.socket(socket.AF_INET, socket.SOCK_DGRAM)]
+            self._ends[0].bind(("127.0.0.1", self._port))
+        else:
+            self._ends = [socket.create_server(("127.0.0.1", self._port))]
+        self._port = self._medium != "pty" and self._ends[0].getsockname()[1]
         self._running = True
         self._thread = threading.Thread(target=self._listen, daemon=True)
         self._thread.start()
@@ -54,20 +63,30 @@ class Device:
             return
         self._running = False
         self._thread.join()
-        if self.driver in ("artnet", "sacn"):
-            self._socket.close()
-        else:
-            self.path.unlink()
-            for end in self._ends:
-                os.close(end)
+        self.path.unlink(missing_ok=True)
+        for end in self._ends:
+            end.close()
 
     def _listen(self):
         while self._running:
-            if select.select([self._ends[0]], [], [], 0.02)[0]:
-                self._buffer += os.read(self._ends[0], 4096)
-                while self._buffer and (length := self._parse(self._buffer)):
-                    self.messages.append(self._buffer[:length])
-                    self._buffer = self._buffer[length:]
+            heard = self._ends if self._medium == "tcp" else self._ends[:1]
+            for end in select.select(heard, [], [], 0.02)[0]:
+                if self._medium == "tcp" and end is self._ends[0]:
+                    self._ends.append(end.accept()[0])
+                else:
+                    self._receive(end)
+
+    def _receive(self, end):
+        data, self._answer = b"", end.write if self._medium == "pty" else end.send
+        with suppress(ConnectionError):
+            data = end.read(4096) if self._medium == "pty" else end.recv(4096)
+            self._buffer += data
+            while self._buffer and (length := self._parse(self._buffer)):
+                self.messages.append(self._buffer[:length])
+                self._buffer = self._buffer[length:]
+        if not data:
+            self._ends.remove(end)
+            end.close()
 
     def _set(self, channel, value):
         if self.state.get(channel) != value:
@@ -104,7 +123,7 @@ class Device:
                 _, function, address, value = struct.unpack(">BBHH", data[:6])
                 assert function == 5 and address >> 8 in (0, 2)
                 self._set(address % 256 + 1, int(value > 0))
-                os.write(self._ends[0], data[:8])
+                self._answer(data[:8])
                 return 8
             case "lcus" if len(data) >= 4:
                 assert data[0] == 0xA0 and sum(data[:3]) % 256 == data[3]
@@ -116,10 +135,10 @@ class Device:
                 return 3
             case "numato" if line := re.match(rb"relay (on|off) (\d)\n\r", data):
                 self._set(int(line[2]) + 1, int(line[1] == b"on"))
-                os.write(self._ends[0], line[0] + b">")
+                self._answer(line[0] + b">")
                 return line.end()
             case "strings" if line := re.match(rb"(ON|OFF)(\d)\n", data):
                 self._set(int(line[2]), int(line[1] == b"ON"))
-                os.write(self._ends[0], b"ready\n")
+                self._answer(b"ready\n")
                 return line.end()
         return 0

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from curate.select.settings import BANDS
 
 SMOKE_SHOWS = 0.05
+CLEAR_DENSITY = 0.025
 
 _LEVEL_WINDOW_S = 12.0
 _LEVEL_CHANGE = 0.01
@@ -19,7 +20,14 @@ class Gauge:
     bands: list[int] = field(default_factory=lambda: [0] * BANDS)
     history: deque[tuple[float, float]] = field(default_factory=lambda: deque(maxlen=2000))
     """Times and densities, the latest last."""
-    densest: float = 0.0
+    plume: bool = False
+    """Whether the latest picture holds a plume, however low its density."""
+    trusted: bool = True
+    """Whether the latest density tells what is in the room."""
+    may_fog: bool = True
+    """Until this is set, a step that wants fog waits."""
+    skip: bool = False
+    """Set to end the protocol's step."""
     notes: list[str] = field(default_factory=list)
     """What the protocol has to tell the technician."""
 
@@ -27,6 +35,17 @@ class Gauge:
     def density(self) -> float | None:
         """The latest density, if there is one."""
         return self.history[-1][1] if self.history else None
+
+    @property
+    def sees_clear(self) -> bool:
+        """Whether the view is known to match its reference."""
+        thin = self.density is not None and self.density <= CLEAR_DENSITY
+        return self.trusted and thin and not self.plume
+
+    def add(self, time_s: float, density: float, plume: bool) -> None:
+        """Take in a density."""
+        self.history.append((time_s, density))
+        self.plume = plume
 
     def since(self, time_s: float) -> list[float]:
         """Return the densities measured from a time on."""

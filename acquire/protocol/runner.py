@@ -20,10 +20,20 @@ class Demand:
     step: str
     left_s: float
     """The most time that the step may still take."""
+    waits_to_fog: bool = False
 
 
 def run_steps(steps: Sequence[Step], gauge: Gauge, rig: Rig) -> Iterator[Demand]:
     """Yield a demand for each tick. The caller brings `gauge` up to date between ticks."""
+    for step in steps:
+        for demand in _run([step], gauge, rig):
+            if gauge.skip:
+                gauge.skip = False
+                break
+            yield demand
+
+
+def _run(steps: Sequence[Step], gauge: Gauge, rig: Rig) -> Iterator[Demand]:
     for step in steps:
         began_s = gauge.now_s
         for demand in _demands(step, gauge, rig):
@@ -39,8 +49,10 @@ def run_steps(steps: Sequence[Step], gauge: Gauge, rig: Rig) -> Iterator[Demand]
 def _demands(step: Step, gauge: Gauge, rig: Rig) -> Iterator[Demand]:
     if step.do == "repeat":
         for _ in range(step.times):
-            yield from run_steps(step.step, gauge, rig)
+            yield from _run(step.step, gauge, rig)
         return
+    while step.do in ("fog", "sweep") and not gauge.may_fog:
+        yield Demand(OFF, "Checking the scene", 0, waits_to_fog=True)
     seconds = min(step.seconds, rig.limits.burst_s) if step.do == "fog" else step.seconds
     name, ends_s = step.name or _NAMES[step.do], gauge.now_s + seconds
     for levels in sweep(step, gauge, rig) if step.do == "sweep" else _steady(step, rig):
@@ -62,7 +74,7 @@ def _steady(step: Step, rig: Rig) -> Iterator[Levels]:
 
 
 def _is_done(step: Step, gauge: Gauge, began_s: float) -> bool:
-    if (density := gauge.density) is None:
+    if (density := gauge.density) is None or not gauge.trusted:
         return False
     return (
         (step.until_above is not None and density >= step.until_above)

@@ -19,6 +19,7 @@ import av
 from filelock import FileLock
 
 from acquire.recording.reel import News, Reel, Saw, Stopped, Viewfinder, preview_width
+from hardware.cameras.kinds import camera_kinds
 from hardware.cameras.stream import StreamCamera
 from hardware.rig import CameraConfig
 from smokekit.errors import SmokepairError
@@ -119,6 +120,7 @@ def record(config: CameraConfig, folder: Path | None, parent: Connection) -> Non
     outbox: queue.SimpleQueue[News | None] = queue.SimpleQueue()
     feeds: list[_Feed] = []
     programs: list[Popen[bytes]] = []
+    kinds = camera_kinds(config)
 
     def tell(news: News) -> None:
         # A parent that is held up misses previews, and never holds up the recording.
@@ -132,13 +134,7 @@ def record(config: CameraConfig, folder: Path | None, parent: Connection) -> Non
 
     def open_camera(view: int) -> None:
         try:
-            feed = _Feed(
-                view,
-                StreamCamera(config, *config.feeds[view], programs.append),
-                folder,
-                config,
-                tell,
-            )
+            feed = _Feed(view, StreamCamera(kinds[view], programs.append), folder, config, tell)
         except SmokepairError as error:
             tell(Stopped(str(error), for_good=False))
             together.abort()
@@ -146,7 +142,7 @@ def record(config: CameraConfig, folder: Path | None, parent: Connection) -> Non
         feeds.append(feed)
         with suppress(threading.BrokenBarrierError):
             # Files keep in step by starting together. A live camera must not be kept waiting.
-            if all(os.path.isfile(source) for source, _ in config.feeds):
+            if all(kind.replayed for kind in kinds):
                 together.wait()
             feed.start()
 

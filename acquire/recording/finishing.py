@@ -4,19 +4,15 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-import numpy as np
 from filelock import FileLock, Timeout
 
 from acquire.recording.camera_process import RECORDER_LOCK
 from acquire.recording.reel import clip_place
-from curate.project.pictures import TakePictures
 from curate.project.project import Project
-from curate.project.records import StoredClip, Take
-from curate.review.review import Review
+from curate.project.records import MARKS_WAITING, StoredClip, Take
 from smokekit.checksums import sha256_of
 from smokekit.errors import SmokepairError
 from smokekit.video.container import VideoError
-from smokekit.video.footage import nearest
 from smokekit.video.probe import probe_video
 from smokekit.video.table import FrameTable
 
@@ -68,7 +64,10 @@ def finish_take(
         )
         for index, (path, table, sha256) in enumerate(found)
     ]
-    return project.update_take(take.id, stored, recording=False, notes=[*take.notes, *notes])
+    marked = any(event.subject == "mark" for event in project.journal(take.id))
+    settings = take.settings | ({MARKS_WAITING: True} if marked else {})
+    notes = [*take.notes, *notes]
+    return project.update_take(take.id, stored, recording=False, notes=notes, settings=settings)
 
 
 def _read_back(path: Path) -> tuple[FrameTable, str]:
@@ -85,20 +84,6 @@ def recover_take(project: Project, take: Take) -> Take | None:
         ):
             if not (take := project.take(take.id)).recording:
                 return take
-            finished = finish_take(project, take, {}, ["It was recovered after a crash."])
+            return finish_take(project, take, {}, ["It was recovered after a crash."])
     except Timeout:
         return take
-    return finished and keep_marks(project, finished)
-
-
-def keep_marks(project: Project, take: Take) -> Take:
-    """Keep the frames that the operator marked, where they pass the checks."""
-    marks_s = [event.time_s for event in project.journal(take.id) if event.subject == "mark"]
-    times = TakePictures(project, take).footage.times
-    for at in sorted(set(nearest(times, np.array(marks_s)).tolist())):
-        try:
-            Review(project, take).keep([at])
-        except SmokepairError as refusal:
-            notes = [*take.notes, f"A marked frame was not kept. {refusal}"]
-            take = project.update_take(take.id, notes=notes)
-    return project.take(take.id)

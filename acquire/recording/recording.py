@@ -24,6 +24,11 @@ from smokekit.video.stereo import Layout, split_eyes
 from smokekit.video.table import FrameTable
 from smokekit.video.writer import TICK_S
 
+RESERVE_BYTES = 300_000_000
+"""A take ends while this much of the disk is still free, so that it can be stored and curated."""
+
+_LIVE_S = 1.0
+
 
 @dataclass
 class GrowingClip:
@@ -56,6 +61,7 @@ class Recording:
         self.stopped: Stopped | None = None
         self.seen_s = now_s
         """When the latest pictures were taken."""
+        self._saw_s = [now_s for _ in config.feeds]
         self._heard_s = [now_s for _ in config.feeds]
         self._pictures: list[Picture | None] = [None for _ in config.feeds]
 
@@ -79,6 +85,15 @@ class Recording:
         eyes = tuple(eye for picture in pictures for eye in split_eyes(picture, self._layout))
         return eyes[:: -1 if self._swap_eyes else 1] if len(pictures) == len(self.views) else ()
 
+    def live_eyes(self, now_s: float) -> tuple[Picture, ...]:
+        """Return the latest pictures, unless one of them is old."""
+        return self.eyes() if now_s - min(self._saw_s) < _LIVE_S else ()
+
+    def bytes_a_second(self) -> float:
+        """Return how fast the clips have grown."""
+        size = sum(clip.path.stat().st_size for clips in self.views for clip in clips[:])
+        return max(size, 1) / max(self.seen_s - self.origin_s, 0.1)
+
     def hear(self, all_news: list[News], now_s: float) -> None:
         """Take in a recorder's news."""
         for news in all_news:
@@ -92,7 +107,7 @@ class Recording:
                 case Closed(view, sha256):
                     self.views[view][-1].sha256 = sha256
                 case Saw(view, time_s, picture):
-                    self._pictures[view], self.seen_s = picture, time_s
+                    self._pictures[view], self.seen_s, self._saw_s[view] = picture, time_s, now_s
                 case Stopped():
                     self.stopped = self.stopped or news
 

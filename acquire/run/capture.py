@@ -3,20 +3,22 @@
 import math
 import shutil
 from collections.abc import Callable
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import partial
 
 from filelock import FileLock
 
-from acquire.protocol.runner import run_steps
 from acquire.protocol.steps import Protocol
-from acquire.recording.finishing import TAKE_LOCK, finish_take, keep_marks
+from acquire.recording.finishing import TAKE_LOCK, finish_take
 from acquire.recording.recorders import InlineRecorder, ProcessRecorder, Recorder
-from acquire.recording.recording import Recording
+from acquire.recording.recording import RESERVE_BYTES, Recording
 from acquire.run.journal import Journal
 from acquire.run.live import LiveCuration
-from acquire.run.operator import Controls, Status
-from acquire.run.session import RESERVE_BYTES, Session
+from acquire.run.lookout import Lookout
+from acquire.run.operator import Controls, SceneRefusedError, Status
+from acquire.run.scene_check import check_scene
+from acquire.run.session import Session
 from acquire.run.switchboard import Switchboard
 from curate.curator import curate_take
 from curate.ingest.importer import new_take_folder
@@ -24,10 +26,12 @@ from curate.project.project import Project, clean_name
 from curate.project.records import Take
 from hardware.cameras.controls import lock_cameras, unlocked
 from hardware.clock import Clock, SimulatedClock, WallClock
-from hardware.rig import SIMULATED, Rig
+from hardware.rig import Rig
 from hardware.simulated.devices import SimulatedCamera
 from smokekit.errors import SmokepairError
 from smokekit.meter.meter import engine
+
+_WORTH_KEEPING_S = 15.0  # Of a take whose scene is refused.
 
 
 @dataclass(frozen=True)
@@ -45,13 +49,15 @@ def capture(
     protocol: Protocol,
     *,
     may_fire: bool = False,
+    despite_smoke: bool = False,
     controls: Controls | None = None,
     watch: Callable[[Status], None] = lambda status: None,
     speed: float = math.inf,
 ) -> Captured:
     """Record one take and curate it. The outputs are off when this returns or raises.
 
-    Real outputs need `may_fire`. `watch` is called at every tick and must be quick. A wholly
+    Real outputs need `may_fire`. A blank picture is refused before any fog, and so is leftover
+    smoke unless `despite_smoke`. `watch` is called at every tick and must be quick. A wholly
     simulated rig runs at most `speed` times as fast as real time.
     """
     scene, controls = clean_name(scene), controls or Controls()
@@ -61,10 +67,10 @@ def capture(
         raise SmokepairError(
             f"The disk of {project.root} has under 600 MB free, too little for a take."
         )
-    simulated = rig.camera.source == SIMULATED
+    simulated = rig.camera.simulated
     clock: Clock = SimulatedClock(speed) if simulated and not rig.fires else WallClock()
     # Off goes out before anything slow, in case an earlier crash left an output on.
-    board = Switchboard(rig, clock, controls)
+    board = Switchboard(rig, clock, controls, project.root)
     with ExitStack() as stack:
         stack.callback(board.switch_off)
         watch(Status("Loading the meter"))
@@ -92,7 +98,8 @@ def capture(
             settings=settings,
             notes=[],
         )
-        return _Capture(project, take, rig, clock, board, controls, watch).run(protocol, stack)
+        running = _Capture(project, take, rig, clock, board, controls, watch)
+        return running.run(protocol, despite_smoke, stack)
 
 
 class _Capture:
@@ -116,6 +123,7 @@ class _Capture:
         feel = self._camera.feel if self._camera else lambda levels, time_s: None
         self._session = Session(
             project,
+            rig,
             clock,
             board,
             self._recording,
@@ -134,17 +142,28 @@ class _Capture:
             else ProcessRecorder(self._rig.camera, folder)
         )
 
-    def run(self, protocol: Protocol, stack: ExitStack) -> Captured:
-        live, session = None, self._session
+    def run(self, protocol: Protocol, despite_smoke: bool, stack: ExitStack) -> Captured:
+        live, refusal, session, recording = None, None, self._session, self._recording
         try:
             if session.wait_for_camera():
                 threaded = isinstance(self._clock, WallClock)
-                live = stack.enter_context(
-                    closing(LiveCuration(self._project, self._take, self._recording, threaded))
-                )
-                session.run(run_steps(protocol.step, session.gauge, self._rig), live)
+                live = LiveCuration(self._project, self._take, recording, threaded)
+                stack.callback(live.close)
+                facts = self._rig.camera, self._take.settings["controls"], protocol.longest_s()
+                check = partial(check_scene, self._project, recording, *facts)
+                limit_s = self._rig.limits.unseen_s
+                lookout = Lookout(recording, check, threaded, limit_s, despite_smoke)
+                stack.callback(lookout.close)
+                session.run(protocol, live, lookout)
+        except SceneRefusedError as error:
+            refusal = error
+            self._journal.notes.append(str(error))
         finally:
             self._end()
+        if refusal and recording.seen_s - recording.origin_s < _WORTH_KEEPING_S:
+            stack.close()
+            self._project.delete_take(self._take)
+            raise refusal
         if live is None or self._finished is None:
             raise SmokepairError("The take was stopped before its first picture.")
         self._watch(Status("Curating"))
@@ -152,7 +171,7 @@ class _Capture:
         if all(clip.sha256 for clips in self._recording.views for clip in clips):
             live.store()
         take = curate_take(self._project, self._take.id)
-        return Captured(keep_marks(self._project, take), session.failed)
+        return Captured(take, session.failed or refusal is not None)
 
     def _end(self) -> None:
         """Switch off, and store the take. Each step runs even if the one before it fails."""

@@ -7,6 +7,7 @@ from acquire.recording.recording import Recording
 from curate.project.project import Project
 from curate.project.records import Event, Take
 from hardware.outputs import Report
+from smokekit.log import log
 
 
 class Journal:
@@ -21,6 +22,9 @@ class Journal:
 
     def add(self, reports: list[Report]) -> None:
         """Store reports, on the take's own time."""
+        for one in reports:
+            if one.subject in ("step", "note"):
+                log().info("%s: %s", self._take.name, one.text)
         self.notes += [
             one.text
             for one in reports

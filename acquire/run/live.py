@@ -1,15 +1,15 @@
 """Measuring a take while it is recorded: its density now, and its pairs so far."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import numpy as np
 
 from acquire.recording.recording import Recording
+from acquire.run.background import RepeatedJob
 from curate.measure.measurements import Measurements
 from curate.measure.measurer import Measurer
 from curate.measure.records import Timeline
@@ -19,17 +19,17 @@ from curate.project.frames import store_measurements
 from curate.project.project import Project
 from curate.project.records import FrameId, Status, Take
 from curate.select.checks import SPOILT
-from curate.select.figures import Comparer
+from curate.select.figures import PLUME_SHARE, Comparer, Figures, figures_of
 from curate.select.references import Lack
 from curate.select.selection import Selector
-from curate.select.settings import BANDS, band_counts, load_settings
+from curate.select.settings import BANDS, Settings, band_counts, load_settings
 from smokekit.arrays import Field, Picture
 from smokekit.meter.look import look_at
 from smokekit.meter.meter import Meter
 from smokekit.video.footage import Footage, Frame
 from smokekit.video.reader import FrameMissingError
 
-_DENSITY_EVERY_S = 0.25
+DENSITY_EVERY_S = 0.25
 _EDGE_S = 0.35
 _SURVEY_DELAY_S = 0.55  # After each sample, since a survey leaves the newest frames alone.
 _LACK_WARNINGS = {
@@ -39,8 +39,6 @@ _LACK_WARNINGS = {
     Lack.RESTLESS: "The scene has not yet been both clear and still.",
 }
 
-Result = TypeVar("Result")
-
 
 @dataclass(frozen=True)
 class Density:
@@ -48,7 +46,19 @@ class Density:
 
     time_s: float
     density: float
-    transmission: Field
+    transmission: Field | None = None
+    """None if there was no reference."""
+    has_smoke: bool = False
+    """Whether the meter names some of the difference as smoke."""
+    plume: bool = False
+
+    @classmethod
+    def of(cls, frame: Figures, time_s: float) -> "Density":
+        """Return what a preview's figures say."""
+        reading, plume = frame.readings[0], frame.plume > Settings.plume_above
+        return cls(
+            time_s, reading.density, reading.transmission, frame.smoke_share > PLUME_SHARE, plume
+        )
 
 
 @dataclass(frozen=True)
@@ -58,30 +68,6 @@ class Tally:
     bands: list[int] = field(default_factory=lambda: [0] * BANDS)
     pairs: int = 0
     warning: str = ""
-
-
-class _Job(Generic[Result]):
-    """Work that is repeated. In real time it runs on a thread, and skips its turn while busy."""
-
-    def __init__(self, every_s: float, threaded: bool, first_s: float) -> None:
-        self._every_s, self._due_s = every_s, first_s
-        self._pool = ThreadPoolExecutor(1, "live") if threaded else None
-        self._running: Future[Result] | None = None
-
-    def poll(self, now_s: float, work: Callable[[], Result]) -> Result | None:
-        result = None
-        if self._running and self._running.done():
-            result, self._running = self._running.result(), None
-        if now_s >= self._due_s - 1e-6 and not self._running:
-            self._due_s = now_s + self._every_s
-            if not self._pool:
-                return work()
-            self._running = self._pool.submit(work)
-        return result
-
-    def finish(self) -> None:
-        if self._pool:
-            self._pool.shutdown()
 
 
 class _Forgiving:
@@ -117,8 +103,10 @@ class LiveCuration:
         self._measurer = Measurer(take.id, self._source, (), partial(read_frame, project))
         self._comparer = Comparer(Measurements(take.id, (), {}, lambda: self._measurer))
         self._rivals = possible_rivals(project)
-        self._densities: _Job[Density | None] = _Job(_DENSITY_EVERY_S, threaded, recording.origin_s)
-        self._surveys: _Job[Tally] = _Job(
+        self._densities: RepeatedJob[Density | None] = RepeatedJob(
+            DENSITY_EVERY_S, threaded, recording.origin_s
+        )
+        self._surveys: RepeatedJob[Tally] = RepeatedJob(
             max(1.0, self.settings.interval_s), threaded, recording.origin_s
         )
         self._reference: FrameId | None = None
@@ -127,8 +115,10 @@ class LiveCuration:
         self._seen_s: float | None = None
         self.tally = Tally()
 
-    def poll(self, now_s: float, fogged: bool) -> Density | None:
-        """Move the work on, and return a new density if there is one."""
+    def poll(self, now_s: float, fogged: bool, lost: bool) -> Density | None:
+        """Move the work on, and return a new density if there is one. A `lost` view has none."""
+        if lost:
+            return None
         self.tally = self._surveys.poll(now_s - _SURVEY_DELAY_S, self._count) or self.tally
         eyes, seen_s = self._recording.eyes(), self._recording.seen_s
         if not eyes:
@@ -146,7 +136,7 @@ class LiveCuration:
 
     def close(self) -> None:
         """End the threads and delete the scratch file."""
-        jobs: list[_Job[Any]] = [self._densities, self._surveys]
+        jobs: list[RepeatedJob[Any]] = [self._densities, self._surveys]
         for job in jobs:
             job.finish()
         self._source.close()
@@ -158,8 +148,7 @@ class LiveCuration:
         if self._meter is None or self._meter[0] is not clean:
             self._meter = clean, Meter(look_at(clean))
         self._seen_s = time_s
-        reading = self._meter[1].read([look_at(picture)], thorough=False)[0]
-        return Density(time_s, reading.density, reading.transmission)
+        return Density.of(figures_of(self._meter[1].read([look_at(picture)], False)), time_s)
 
     def _rivals_of(self, ordinal: int) -> list[FrameId]:
         return self._rivals.of(self._take.id, self._source.thumbnails[ordinal])

@@ -4,6 +4,7 @@ import queue
 import threading
 import time
 from dataclasses import dataclass, field
+from enum import StrEnum
 
 from hardware.outputs import LEASE_S, OFF, Levels
 from smokekit.arrays import Field, Picture
@@ -12,6 +13,40 @@ from smokekit.errors import SmokepairError
 
 class NotOffError(SmokepairError):
     """An output is not known to be off."""
+
+
+class Outcome(StrEnum):
+    """How a check went."""
+
+    PASSED = "passed"
+    WARNING = "warning"
+    SMOKY = "smoky"
+    """No fog runs, unless the operator overrules it."""
+    REFUSED = "refused"
+
+
+@dataclass(frozen=True)
+class Check:
+    """One line of the check before a take, or of the doctor's report."""
+
+    name: str
+    outcome: Outcome
+    text: str
+
+    def __str__(self) -> str:
+        mark = {Outcome.PASSED: "✔", Outcome.WARNING: "⚠"}.get(self.outcome, "✘")
+        return f"{mark} {self.name}: {self.text}"
+
+
+class SceneRefusedError(SmokepairError):
+    """A take's scene failed a check, and no fog ran."""
+
+    def __init__(self, check: Check) -> None:
+        super().__init__(check)
+        self.check = check
+
+    def __str__(self) -> str:
+        return f"No fog was fired. {self.check.text}"
 
 
 @dataclass(frozen=True)
@@ -36,7 +71,11 @@ class Status:
     confirm: bool = False
     """Whether the cue stands until the operator confirms it."""
     eyes: tuple[Picture, ...] = ()
+    """Only while they are live."""
     transmission: Field | None = None
+    """None if there is no reference, in which case a density is rough."""
+    checks: list[Check] = field(default_factory=list)
+    """The check of the scene, once it has passed."""
 
 
 class Controls:
@@ -45,6 +84,10 @@ class Controls:
     def __init__(self) -> None:
         self.stop = threading.Event()
         """Switches off and ends the take, which is kept."""
+        self.finish = threading.Event()
+        """Ends the fog, clears the room and ends the take."""
+        self.next_step = threading.Event()
+        """Ends the protocol's step, with all its repeats."""
         self.confirmed = threading.Event()
         """The operator has switched a manual output off."""
         self.absent = threading.Event()

@@ -39,8 +39,6 @@ def pulse(
             watch(board.describe(Status(f"Testing the {output}")))
             time.sleep(0.02)
     finally:
-        board.switch_off()
-        board.see_off(watch, lambda reports: None)
-        board.insist_on_off()
+        board.shut_down(watch)
     if board.broken:
         raise SmokepairError(board.broken)

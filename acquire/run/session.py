@@ -3,30 +3,30 @@
 import shutil
 from collections.abc import Callable, Iterator
 
-from acquire.protocol.gauge import SMOKE_SHOWS, Gauge
-from acquire.protocol.runner import Demand
+from acquire.protocol.clearing import clearing
+from acquire.protocol.gauge import Gauge
+from acquire.protocol.runner import Demand, run_steps
+from acquire.protocol.steps import Protocol, Step
 from acquire.recording.recorders import Recorder
-from acquire.recording.recording import Recording
+from acquire.recording.recording import RESERVE_BYTES, Recording
+from acquire.run.filming import FIRST_PICTURE_S, no_picture
 from acquire.run.journal import Journal
-from acquire.run.live import Density, LiveCuration
+from acquire.run.live import LiveCuration
+from acquire.run.lookout import Lookout
 from acquire.run.operator import Controls, Status
 from acquire.run.switchboard import Switchboard
 from curate.project.project import Project
 from hardware.camera import CameraError
 from hardware.clock import Clock
 from hardware.outputs import OFF, Levels, Report
+from hardware.rig import Rig
+from smokekit.errors import as_sentence
 from smokekit.words import count
 
-RESERVE_BYTES = 300_000_000
-"""A take ends while this much of the disk is still free, so that it can be stored and curated."""
-
-STALL_S = 1.0
-FIRST_PICTURE_S = 12.0
 _RECONNECT_AFTER_S = 3.0
 _GIVE_UP_S = 30.0
-_FOG_SHOULD_SHOW_S = 12.0
-_METER_SILENT_S = 10.0
 _LOW_DISK_S = 300
+_DRIFT_STEP = Step(do="wait", name="Checking for drift", seconds=3)
 
 
 class Session:
@@ -35,6 +35,7 @@ class Session:
     def __init__(
         self,
         project: Project,
+        rig: Rig,
         clock: Clock,
         board: Switchboard,
         recording: Recording,
@@ -51,13 +52,12 @@ class Session:
         self._controls, self._watch = controls, watch
         self._recorder = start_recorder()
         self._reconnected_s = self._ticked_s = clock.now()
-        self._fog_locked = False
-        self._fogged_s = 0.0
+        self._rig, self._step = rig, ""
+        self._fog_locked = self._meter_broke = False
         self._disk = (clock.now(), shutil.disk_usage(project.root).free)
         self._disk_warning = ""
-        self._latest: Density | None = None
         self._errors_logged = 0
-        self.gauge = Gauge()
+        self.gauge = Gauge(may_fog=False)
         self.failed = False
         """Whether a fault ended the take, or kept the fog off."""
 
@@ -70,33 +70,59 @@ class Session:
             if not self._recording.started and (
                 stopped or self._clock.now() - self._reconnected_s > FIRST_PICTURE_S
             ):
-                raise CameraError((stopped and stopped.cause) or "The camera sends no picture.")
+                cause = stopped and stopped.cause
+                raise CameraError(cause) if cause else no_picture(self._rig.camera)
         return self._recording.started
 
-    def run(self, demands: Iterator[Demand], live: LiveCuration) -> None:
+    def run(self, protocol: Protocol, live: LiveCuration, lookout: Lookout) -> None:
         """Run a protocol to its end, or until the operator or a fault stops it."""
         self._recording.hear(self._recorder.poll(), self._clock.now())
-        step, began_s = "", self._clock.now()
-        self.gauge.now_s = self._ticked_s = began_s
-        for demand in demands:
-            self._board.hold(self._allowed(demand.levels))
-            if demand.step != step:
-                step = demand.step
-                self._journal.add([Report(self._clock.now(), "step", text=step)])
-            self._hear_outputs()
-            self._watch(self._status(demand, live))
-            self._recording.hear(self._recorder.poll(), self._clock.now())
-            now_s = self.gauge.now_s = self._clock.now()
-            self._measure(now_s, live)
-            if self._controls.stop.is_set():
-                self._note("It was stopped by the operator.")
-                break
-            if fault := self._board.broken or self._check_camera(now_s) or self._check_disk(now_s):
-                self._note(fault, failed=True)
-                break
-            if self._recording.stopped and self._recording.stopped.for_good:
+        self.gauge.now_s = self._ticked_s = self._clock.now()
+        for demand in self._demands(protocol, lookout):
+            if not self._tick(demand, live, lookout):
                 break
         self._board.hold(OFF)
+        if warning := lookout.warning():
+            self._note(warning)
+
+    def _demands(self, protocol: Protocol, lookout: Lookout) -> Iterator[Demand]:
+        """Yield the protocol's demands. If it cannot go on, clear the room in its place."""
+        gauge, fogs = self.gauge, protocol.longest_s("fog", "sweep") > 0
+        for demand in run_steps(protocol.step, gauge, self._rig):
+            if self._controls.finish.is_set():
+                self._note("It was finished early by the operator.")
+                break
+            if self._fog_locked and (fogs or lookout.fogged_s):
+                break
+            yield demand
+        else:
+            return
+        if lookout.fogged_s:
+            yield from clearing(gauge, self._rig, lookout.fogged_s)
+            if gauge.sees_clear:
+                yield from run_steps([_DRIFT_STEP], gauge, self._rig)
+            else:
+                self._note("The room was not seen to clear.")
+
+    def _tick(self, demand: Demand, live: LiveCuration, lookout: Lookout) -> bool:
+        """Act on one demand, and return whether the take may go on."""
+        self._board.hold(self._allowed(demand, lookout))
+        if demand.step != self._step:
+            self._step = demand.step
+            self._journal.add([Report(self._clock.now(), "step", text=demand.step)])
+        self._hear_outputs()
+        self._watch(self._status(demand, live, lookout))
+        self._recording.hear(self._recorder.poll(), self._clock.now())
+        now_s = self.gauge.now_s = self._clock.now()
+        self._measure(now_s, live, lookout)
+        self._hear_operator()
+        if self._controls.stop.is_set():
+            self._note("It was stopped by the operator.")
+            return False
+        if fault := self._board.broken or self._check_camera(now_s) or self._check_disk(now_s):
+            self._note(fault, failed=True)
+            return False
+        return not (self._recording.stopped and self._recording.stopped.for_good)
 
     def stop_recording(self) -> None:
         """Finish the clips, and note what the take's summary must say."""
@@ -106,24 +132,23 @@ class Session:
             self._note(
                 f"{count(dropped, 'frame')} dropped, of {self._recording.frames + dropped:,}."
             )
-        for text in [*self.gauge.notes, *self._fog_warning()]:
+        for text in self.gauge.notes:
             self._note(text)
 
-    def _allowed(self, wanted: Levels) -> Levels:
-        levels, now_s = self._controls.allowed(wanted), self._clock.now()
+    def _allowed(self, demand: Demand, lookout: Lookout) -> Levels:
+        levels, now_s = self._controls.allowed(demand.levels), self._clock.now()
         if self._controls.silent:
             self._lock_fog("The window stopped answering.")
-        if self._recording.silence_s(now_s) > STALL_S:
-            self._lock_fog("The camera stalled.")
-        # A protocol that waits for a density must not go on dosing when there is none to be had.
-        if self._latest and now_s - self._latest.time_s > _METER_SILENT_S:
-            self._lock_fog("The live meter stopped.")
-        return levels._replace(fog=0.0) if self._fog_locked else levels
+        lookout.insist_on_a_fit_scene(now_s, demand.waits_to_fog or levels.fog > 0)
+        if fault := lookout.fault(now_s):
+            self._lock_fog(fault)
+        barred = self._fog_locked or self._controls.finish.is_set() or not lookout.ready
+        return levels._replace(fog=0.0) if barred else levels
 
     def _lock_fog(self, cause: str) -> None:
         if not self._fog_locked:
             self._fog_locked = True
-            self._note(f"{cause} The fog went off and stayed off.", failed=True)
+            self._note(f"{cause} The fog was locked off.", failed=True)
 
     def _hear_outputs(self) -> None:
         reports = self._board.reports()
@@ -133,15 +158,26 @@ class Session:
             self._feel(self._board.levels, reports[-1].time_s)
         self._journal.add(reports)
 
-    def _measure(self, now_s: float, live: LiveCuration) -> None:
-        self._fogged_s += (now_s - self._ticked_s) * bool(self._board.levels.fog)
-        self._ticked_s = now_s
+    def _measure(self, now_s: float, live: LiveCuration, lookout: Lookout) -> None:
+        fog_s, self._ticked_s = (now_s - self._ticked_s) * bool(self._board.levels.fog), now_s
         self._log_stream_errors()
-        if density := live.poll(now_s, fogged=self._fogged_s > 0):
-            self._latest = density
-            self.gauge.history.append((density.time_s, density.density))
-            self.gauge.densest = max(self.gauge.densest, density.density)
-        self.gauge.bands = live.tally.bands
+        try:
+            lookout.look(now_s, fog_s)
+            blind = bool(lookout.lost) or self._meter_broke
+            if density := live.poll(now_s, lookout.fogged_s > 0, blind):
+                lookout.measured(density, now_s)
+                self.gauge.add(density.time_s, density.density, density.plume)
+        except Exception as error:  # The room must be cleared, and the take kept, all the same.
+            if not self._meter_broke:
+                self._meter_broke = True
+                self._lock_fog(f"The live meter failed. {as_sentence(error)}")
+        self.gauge.bands, self.gauge.may_fog = live.tally.bands, lookout.ready
+        self.gauge.trusted = lookout.trusts_density(now_s)
+
+    def _hear_operator(self) -> None:
+        if self._controls.next_step.is_set():
+            self._controls.next_step.clear()
+            self.gauge.skip = True
         while not self._controls.marks.empty():
             self._controls.marks.get()
             self._journal.add([Report(self._recording.seen_s, "mark")])
@@ -180,23 +216,16 @@ class Session:
         )
         return "It ended early because the disk is nearly full." if free < RESERVE_BYTES else None
 
-    def _fog_warning(self) -> list[str]:
-        if self._fogged_s < _FOG_SHOULD_SHOW_S or self.gauge.densest >= SMOKE_SHOWS:
-            return []
-        return [
-            "Fog was commanded but never showed: check the machine's heat, fluid and DMX address."
-        ]
-
     def _note(self, text: str, failed: bool = False) -> None:
         self.failed |= failed
         if text not in self._journal.notes:
             self._journal.add([Report(self._clock.now(), "note", text=text)])
 
-    def _status(self, demand: Demand, live: LiveCuration) -> Status:
+    def _status(self, demand: Demand, live: LiveCuration, lookout: Lookout) -> Status:
         warnings = [
             *self._board.warnings,
             *self._journal.notes,
-            *self._fog_warning(),
+            lookout.warning(),
             live.tally.warning,
             self._disk_warning,
         ]
@@ -204,13 +233,14 @@ class Session:
             step=demand.step,
             time_s=self._clock.now() - self._recording.origin_s,
             left_s=demand.left_s,
-            density=self.gauge.density,
+            density=self.gauge.density if self.gauge.trusted else None,
             bands=live.tally.bands,
             pairs=live.tally.pairs,
             frames=self._recording.frames,
             dropped=self._recording.dropped,
             warnings=[warning for warning in warnings if warning],
-            eyes=self._recording.eyes(),
-            transmission=self._latest.transmission if self._latest else None,
+            eyes=self._recording.live_eyes(self._clock.now()),
+            transmission=lookout.latest.transmission if lookout.latest else None,
+            checks=lookout.checks if lookout.passed else [],
         )
         return self._board.describe(status)

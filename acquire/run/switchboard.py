@@ -4,10 +4,12 @@ import time
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import replace
+from pathlib import Path
 
 from wakepy import keep
 
 from acquire.run.operator import Controls, NotOffError, Status
+from hardware.armed import ArmedRecord
 from hardware.clock import Clock
 from hardware.guard.client import GuardedOutputs
 from hardware.outputs import OFF, Levels, Outputs, Report
@@ -20,9 +22,14 @@ _ALARM_PATIENCE_S = 5.0
 class Switchboard:
     """Arms the outputs, passes leases on, and cues the operator of those that are manual."""
 
-    def __init__(self, rig: Rig, clock: Clock, controls: Controls) -> None:
+    def __init__(
+        self, rig: Rig, clock: Clock, controls: Controls, project: Path | None = None
+    ) -> None:
         self._clock, self._controls = clock, controls
         self._manual = {name for name, one in rig.outputs.items() if one.driver == MANUAL}
+        self._project = project
+        self._cued: dict[str, ArmedRecord] = {}
+        """The manual outputs that may be on."""
         self._has_suction = rig.suction is not None
         self._unconfirmed: set[str] = set()
         self.levels = OFF
@@ -33,7 +40,7 @@ class Switchboard:
         self._awake = ExitStack()
         wired = any(output.wired for output in rig.outputs.values())
         self._outputs: Outputs = (
-            GuardedOutputs(rig) if wired else SimulatedOutputs(rig.limits, clock)
+            GuardedOutputs(rig, project) if wired else SimulatedOutputs(rig.limits, clock)
         )
         if rig.fires and not self._awake.enter_context(keep.presenting(on_fail="pass")).active:
             self.warnings.append("This computer cannot be kept awake: switch its sleep off.")
@@ -56,7 +63,8 @@ class Switchboard:
                 Report(self._clock.now(), name, 0.0, "confirmed by the operator")
                 for name in sorted(self._unconfirmed)
             ]
-            self._unconfirmed.clear()
+            while self._unconfirmed:
+                self._cued.pop(self._unconfirmed.pop()).release(off=True)
         return reports
 
     def _take_in(self, report: Report) -> Report:
@@ -70,7 +78,9 @@ class Switchboard:
         if report.subject not in self._manual:
             return report
         if report.level:
-            self._unconfirmed.discard(report.subject)
+            self._unconfirmed.discard(name := report.subject)
+            if name not in self._cued:
+                self._cued[name] = ArmedRecord({name: {"driver": MANUAL}}, self._project)
             return replace(report, text="the operator was cued")
         self._unconfirmed.add(report.subject)
         self._controls.confirmed.clear()
@@ -114,9 +124,19 @@ class Switchboard:
             if absent and self._unconfirmed:
                 return
 
+    def shut_down(self, watch: Callable[[Status], None]) -> None:
+        """Switch off, wait until that is known, and raise if it is not."""
+        self.switch_off()
+        self.see_off(watch, lambda reports: None)
+        self.insist_on_off()
+
     def insist_on_off(self) -> None:
         """Raise if an output is not known to be off. That matters more than any other error."""
+        for record in self._cued.values():
+            record.release(off=False)
+        if self.alarm and self._outputs.keeps_trying:
+            raise NotOffError(f"{self.alarm} If the link is back within an hour, off is sent.")
         if self.alarm:
-            raise NotOffError(f"{self.alarm} Off is sent as soon as the link is back.")
+            raise NotOffError(f"{self.alarm} The guard has died, so nothing will send off.")
         if names := " and the ".join(sorted(self._unconfirmed)):
             raise NotOffError(f"Nobody confirmed that the {names} is off. SWITCH IT OFF NOW.")

@@ -2,13 +2,14 @@
 
 import glob
 import os
+import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from smokekit.checksums import CHECKSUMS, read_checksums, sha256_of
 from smokekit.errors import SmokepairError
-from smokekit.staging import partial_folder, sweep_partials
+from smokekit.staging import partial_folder, rename, sweep_partials
 
 _MANIFEST = ".smokepair-"
 _LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
@@ -72,9 +73,20 @@ def staged(out: Path, kind: str = "export", inputs: Iterable[Path] = ()) -> Iter
             listing = "\n".join(sorted(_files(new)))
             (new / f"{_MANIFEST}{kind}").write_text(listing, "utf-8", "replace")
             check_destination(out, kind)
-            if out.exists():
-                out.rename(old)
-            new.rename(out)
+            _put_in_place(new, old, out)
         finally:
             if old.exists() and not out.exists():
-                old.rename(out)
+                rename(old, out)
+
+
+def _put_in_place(new: Path, old: Path, out: Path) -> None:
+    try:
+        if out.exists():
+            rename(out, old)
+        rename(new, out)
+    except PermissionError as error:
+        spare = out.with_name(f"{out.name}-{os.urandom(2).hex()}")
+        shutil.copytree(new, spare)
+        raise SmokepairError(
+            f"{out} cannot be written, as another program holds a file; the result is in {spare}."
+        ) from error

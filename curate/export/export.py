@@ -86,6 +86,8 @@ def export(
         for name, role in [*[("depth", "depth")] * columns.depth, *columns.masks.items()]:
             if lacking := sum(not record[f"{role}_file"] for record in writer.records):
                 remarks.append(f"Without the label “{name}”: {count(lacking, 'picture')}.")
+        if any(batch.take.simulated for batch in selection.batches):
+            remarks.append("These pairs are simulated: no camera took them.")
         remarks += _stranded(project, stored, references)
         story = _story(project, selection, labels, columns, options, bool(clocked))
         publish(writer, load_about(project), story)

@@ -15,7 +15,7 @@ from curate.project.records import StoredClip, Take
 from curate.project.schema import measurements
 from smokekit.errors import SmokepairError
 from smokekit.progress import Progress, silent
-from smokekit.staging import partial_folder
+from smokekit.staging import partial_folder, rename
 from smokekit.video.probe import Probe, check_length, probe_video
 from smokekit.video.stereo import Layout
 from smokekit.video.stills import PICTURE_SUFFIXES, list_files, probe_folder
@@ -130,7 +130,7 @@ def import_take(
         holders = [project.take_holding(clip.sha256) for clip in stored]
         if holders[0] and all(holders) and not again:
             raise AlreadyImportedError(incoming.views[0][0].path.resolve(), holders[0])
-        staging.rename(project.root / folder)
+        rename(staging, project.root / folder)
     notes = [
         f"{one.path.name} is cut short: the {len(one.probe.table)} frames that it holds were "
         "imported."

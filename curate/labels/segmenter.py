@@ -25,7 +25,7 @@ class Segmenter:
         require("transformers", "Masking by clicks")
         from transformers import Sam2Model
 
-        from smokekit.meter.engine import best_device
+        from smokekit.torch_device import best_device
 
         self._model = load_pretrained(Sam2Model, name).to(best_device()).eval()
         self._seen: tuple[bytes, Any] = (b"", None)

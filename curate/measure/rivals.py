@@ -24,25 +24,32 @@ class Rivals:
     """Some clean frames, known by their thumbnails."""
 
     def __init__(self, thumbnails: Mapping[FrameId, bytes]) -> None:
-        self._frames = list(thumbnails)
+        self.frames = list(thumbnails)
         described = [_describe(jpeg) for jpeg in thumbnails.values()]
         self._textures = np.array([texture for texture, _ in described])
         self._levels = np.array([level for _, level in described])
 
     def of(self, take_id: int, thumbnail: bytes) -> list[FrameId]:
         """Return other takes' frames of this view that are crisper and less veiled, best first."""
-        if not self._frames:
+        found = (frame for frame, crisper in self._ranked(thumbnail) if crisper)
+        return [frame for frame in found if frame.take_id != take_id][:_MOST_RIVALS]
+
+    def of_view(self, thumbnail: bytes) -> list[FrameId]:
+        """Return all frames of this view, the crispest first."""
+        return [frame for frame, _ in self._ranked(thumbnail)]
+
+    def _ranked(self, thumbnail: bytes) -> list[tuple[FrameId, bool]]:
+        if not self.frames:
             return []
         texture, level = _describe(thumbnail)
         together, energies = self._textures @ texture, (self._textures**2).sum(1) + 1e-6
         contrast = together / energies
         likeness = together / np.sqrt(energies * (texture @ texture) + 1e-6)
         veil = level - contrast * self._levels
-        likely = (likeness > _SAME_VIEW) & (contrast < _MOST_CONTRAST) & (veil > _LEAST_VEIL_LEVELS)
+        crisper = (contrast < _MOST_CONTRAST) & (veil > _LEAST_VEIL_LEVELS)
         # Views that match only in part have a low contrast too, so they come after the others.
         order = np.lexsort((contrast, likeness < _VERY_SAME_VIEW))
-        ranked = (self._frames[at] for at in order if likely[at])
-        return [frame for frame in ranked if frame.take_id != take_id][:_MOST_RIVALS]
+        return [(self.frames[at], crisper[at]) for at in order[likeness[order] > _SAME_VIEW]]
 
 
 def _describe(jpeg: bytes) -> tuple[Field, float]:

@@ -4,6 +4,9 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, NamedTuple
 
+MARKS_WAITING = "marks_waiting"
+"""In a take's settings until curation has dealt with the frames that its operator marked."""
+
 NO_SMOKE = "No smoke shows in it."
 """The remark on a take that has a reference, and nothing to pair with it."""
 

@@ -41,6 +41,8 @@ def describe(take: Take, rows: Sequence[FrameRow]) -> list[str]:
     elif why := [_WHY_NONE[reason] for reason, _ in reasons.most_common(1) if reason in _WHY_NONE]:
         head += f", because {why[0]}"
     lines = [f"{head}."]
+    if take.simulated:
+        lines.append("Its pictures are simulated: no camera took them.")
     if take.paired:
         flagged = Counter(row.failed_check for row in rows if row.failed_check)
         lines += [f"Kept, although {check}: {number}." for check, number in flagged.items()]

@@ -18,7 +18,7 @@ from smokekit.arrays import Picture, size_of
 from smokekit.errors import SmokepairError
 from smokekit.parallel import in_order
 from smokekit.progress import Progress, silent
-from smokekit.staging import partial_folder
+from smokekit.staging import partial_folder, rename
 from smokekit.video.footage import Clip, Footage
 from smokekit.video.probe import probe_video
 from smokekit.video.reader import FrameMissingError
@@ -49,7 +49,7 @@ def load_method(weights: Path | None) -> Method:
         return dark_channel
     from desmoke.network.learned import Learned
     from desmoke.network.weights import load
-    from smokekit.meter.engine import best_device
+    from smokekit.torch_device import best_device
 
     return Learned(load(weights)[0].to(best_device()).eval())
 
@@ -93,8 +93,8 @@ def desmoke(
     with partial_folder(out.with_name(f".{out.name}")) as folder:
         _write(inputs, folder, method, maps, progress)
         if maps:
-            (folder / MAPS / inputs[0].name).rename(beside)
-        (folder / inputs[0].name).rename(out)
+            rename(folder / MAPS / inputs[0].name, beside)
+        rename(folder / inputs[0].name, out)
     return 1
 
 

@@ -11,6 +11,7 @@ from torch.nn import functional
 
 from desmoke.network.model import STRIDE_PX, Network, as_tensor, restore
 from smokekit.arrays import Picture, Size, size_of
+from smokekit.torch_device import exclusive_use
 
 _PIXELS_AT_ONCE = 400_000
 
@@ -21,9 +22,12 @@ class Learned:
     def __init__(self, network: Network) -> None:
         self._network, self._device = network, network.mean.device
 
-    @torch.inference_mode()
     def __call__(self, picture: Picture) -> tuple[Picture, Picture]:
         """Return the clean picture and the smoke map."""
+        with torch.inference_mode(), exclusive_use(self._device.type):
+            return self._restore(picture)
+
+    def _restore(self, picture: Picture) -> tuple[Picture, Picture]:
         smoky, design = as_tensor(picture[None], self._device), self._network.design
         with torch.autocast(self._device.type, enabled=self._device.type == "cuda"):
             if design.patches:

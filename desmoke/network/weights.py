@@ -12,6 +12,7 @@ from torch import Tensor
 
 from desmoke.network.model import Design, Network
 from smokekit.errors import SmokepairError
+from smokekit.staging import rename
 from smokekit.words import listed
 
 MODEL_FILE = "model.safetensors"
@@ -37,7 +38,7 @@ def save(
         raise SmokepairError(f"{path} cannot be written: {error}.") from error
     with partial.open("r+b") as file:
         os.fsync(file.fileno())
-    partial.replace(path)
+    rename(partial, path)
 
 
 def load(path: Path) -> tuple[Network, dict[str, Tensor], dict[str, Any]]:
@@ -48,7 +49,8 @@ def load(path: Path) -> tuple[Network, dict[str, Tensor], dict[str, Any]]:
     try:
         with safe_open(path, "pt") as file:
             facts = json.loads((file.metadata() or {})[_KEY])
-            tensors = {name: file.get_tensor(name) for name in list(file.keys())}
+            # Copies, because Windows will not replace a file that a tensor still maps.
+            tensors = {name: file.get_tensor(name).clone() for name in list(file.keys())}
         design = Design(**facts["design"] | {"size": tuple(facts["design"]["size"])})
         network = Network(design)
     except SafetensorError as error:

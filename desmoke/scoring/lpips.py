@@ -12,8 +12,8 @@ from torch.nn import functional
 from desmoke.network.model import as_tensor
 from smokekit.arrays import Picture
 from smokekit.errors import SmokepairError
-from smokekit.meter.engine import best_device
 from smokekit.pretrained import IMAGENET_MEAN, IMAGENET_SPREAD, model_folder, require
+from smokekit.torch_device import best_device, exclusive_use
 
 LEAST_SIDE_PX = 16
 
@@ -54,10 +54,12 @@ class Lpips:
         linear = torch.load(file, self._device, weights_only=True)
         self._linear = [linear[f"lin{at}.model.1.weight"] for at in range(len(_BLOCKS))]
 
-    @torch.inference_mode()
     def __call__(self, clean: Picture, others: list[Picture]) -> list[float]:
         """Return each picture's distance from the clean one, whose features are made once."""
-        known = self._features(clean)
+        with torch.inference_mode(), exclusive_use(self._device):
+            return self._distances(self._features(clean), others)
+
+    def _distances(self, known: list[torch.Tensor], others: list[Picture]) -> list[float]:
         return [
             sum(
                 functional.conv2d((one - its) ** 2, linear).mean().item()

@@ -9,7 +9,7 @@ from typing import Any
 import torch
 from torch import distributed, nn
 
-from smokekit.meter.engine import best_device
+from smokekit.torch_device import best_device
 
 
 @dataclass(frozen=True)

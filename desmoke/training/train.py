@@ -112,7 +112,9 @@ class _Trainer:
         self._tell, self._every_s = tell, checkpoint_every_s
         self._shared = team.share(state.network.to(team.device))
         kind = team.device.type
-        narrow = kind == "mps" or (kind == "cuda" and not torch.cuda.is_bf16_supported())
+        narrow = kind == "mps" or (
+            kind == "cuda" and not torch.cuda.is_bf16_supported(including_emulation=False)
+        )
         self._autocast = partial(
             torch.autocast, kind, torch.float16 if narrow else torch.bfloat16, mixed
         )

@@ -10,7 +10,8 @@ from gui.widgets.basics import button, label, row
 _KINDS = {
     "news": ("", "#10301a", "#cfeed8"),
     "error": ("Problem: ", "#4a1000", "#ffd9c2"),
-    "cue": ("", "#000000", "#ffd83d"),
+    "on cue": ("▶ ", "#000000", "#ffd83d"),
+    "off cue": ("■ ", "#ffffff", "#1746b5"),
     "alarm": ("ALARM: ", "#ffffff", "#b3001b"),
 }
 _MOST_CHARACTERS = 700

@@ -1,9 +1,10 @@
 """Small makers of widgets. All text is plain, so that no name is ever read as markup."""
 
 from collections.abc import Callable, Iterable
+from typing import TypeVar
 
 import cv2
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QImage, QShortcut
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -13,6 +14,7 @@ from PySide6.QtWidgets import (
     QInputDialog,
     QLabel,
     QLayout,
+    QLineEdit,
     QMessageBox,
     QPushButton,
     QTreeWidget,
@@ -23,6 +25,21 @@ from smokekit.arrays import Picture
 
 Part = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
 """A part of a row or column: with a share of the spare room, or None for the room itself."""
+Control = TypeVar("Control", bound=QWidget)
+
+
+class _WheelFilter(QObject):
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if wheel := event.type() == QEvent.Type.Wheel:
+            event.ignore()  # It goes on to whatever scrolls.
+        return wheel
+
+
+def deaf_to_wheel(control: Control) -> Control:
+    """Keep a list or a number from changing as its form scrolls by."""
+    control.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+    control.installEventFilter(_WheelFilter(control))
+    return control
 
 
 def label(text: str = "", scale: float = 1.0, bold: bool = False, wrap: bool = True) -> QLabel:
@@ -63,7 +80,7 @@ def button(
 
 def choice(items: Iterable[str] = (), editable: bool = False) -> QComboBox:
     """Return a list to choose from, which long entries do not widen."""
-    made = QComboBox(editable=editable, minimumContentsLength=10)
+    made = deaf_to_wheel(QComboBox(editable=editable, minimumContentsLength=10))
     made.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
     made.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
     made.addItems(list(items))
@@ -137,6 +154,7 @@ def ask_text(
     action: Callable[[str], object],
     text: str = "",
     known: Iterable[str] = (),
+    secret: bool = False,
 ) -> None:
     """Ask for a line of text, which may be picked from those `known`."""
     dialog = QInputDialog(parent)
@@ -144,6 +162,10 @@ def ask_text(
     dialog.setWindowTitle("Smokepair")
     dialog.setLabelText(question)
     dialog.setTextValue(text)
+    if secret:
+        dialog.setTextEchoMode(QLineEdit.EchoMode.Password)
+    for words in dialog.findChildren(QLabel):
+        words.setTextFormat(Qt.TextFormat.PlainText)
     if items := list(known):
         dialog.setComboBoxEditable(True)
         dialog.setComboBoxItems(items)

@@ -4,14 +4,16 @@ from collections.abc import Sequence
 
 import cv2
 import numpy as np
-from PySide6.QtCore import QRectF, QSizeF, Qt
-from PySide6.QtGui import QImage, QPainter, QPaintEvent
+from PySide6.QtCore import QRectF, QSizeF, Qt, QTimer, Signal
+from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from gui.widgets.basics import as_image, enlarge
 from smokekit.arrays import Field, Picture
 
 BACKDROP = "#16181c"
+
+_LIVE_MS = 800
 
 
 def fitted(size: QSizeF, room: QRectF) -> QRectF:
@@ -22,12 +24,16 @@ def fitted(size: QSizeF, room: QRectF) -> QRectF:
 
 
 class LiveView(QWidget):
-    """Shows `hint` until it has a picture."""
+    """Shows `hint` whenever it has no picture that is live."""
+
+    went_stale = Signal()
 
     def __init__(self, hint: str) -> None:
         super().__init__()
-        self._hint = hint
+        self.hint, self.badge = hint, ""
         self.image: QImage | None = None
+        self._live = QTimer(self, interval=_LIVE_MS, singleShot=True)
+        self._live.timeout.connect(self._forget)
         self.setMinimumSize(320, 150)
         enlarge(self, 1.2)
 
@@ -43,7 +49,13 @@ class LiveView(QWidget):
                 shown[0], 0.5, cv2.applyColorMap(smoke, cv2.COLORMAP_INFERNO), 0.5, 0
             )
         self.image = as_image(np.hstack(shown))
+        self._live.start()
         self.update()
+
+    def _forget(self) -> None:
+        self.image = None
+        self.update()
+        self.went_stale.emit()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         """Draw."""
@@ -54,8 +66,14 @@ class LiveView(QWidget):
                 painter.drawImage(
                     fitted(self.image.size().toSizeF(), self.rect().toRectF()), self.image
                 )
+                if self.badge:
+                    place = painter.fontMetrics().boundingRect(self.badge).adjusted(-8, -4, 8, 4)
+                    place.moveTo(8, 8)
+                    painter.fillRect(place, QColor(BACKDROP))
+                    painter.setPen("#ffd83d")
+                    painter.drawText(place, Qt.AlignmentFlag.AlignCenter, self.badge)
             else:
                 painter.setPen("#d0d4da")
                 painter.drawText(
-                    self.rect(), Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self._hint
+                    self.rect(), Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, self.hint
                 )

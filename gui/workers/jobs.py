@@ -2,22 +2,16 @@
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from acquire.protocol.steps import Protocol
 from acquire.run.operator import Status
 from curate.project.frames import list_frames
 from curate.project.project import Project
 from curate.project.records import Take
 from curate.review.summary import describe
-from curate.select.settings import band_counts
 from gui.workers.worker import Job
-from hardware.rig import CameraConfig, Rig
 from smokekit.errors import SmokepairError, explain
 from smokekit.progress import silent
-
-if TYPE_CHECKING:
-    from acquire.run.checkup import Check
 
 Outcome = tuple[list[str], list[str]]
 """Sentences on what was done, and on what went wrong."""
@@ -95,55 +89,3 @@ def set_thresholds(job: Job, root: Path, take_id: int, changes: dict[str, float]
 
     change_settings(project := Project(root), **changes)
     curate_take(project, take_id)
-
-
-def preview(job: Job, camera: CameraConfig) -> None:
-    """Show a camera's picture until stopped."""
-    from acquire.run import checkup
-
-    checkup.preview(camera, job.controls, job.watch)
-
-
-def check(job: Job, root: Path, scene: str, rig: Rig, protocol: Protocol) -> "list[Check]":
-    """Run the check before a take."""
-    from acquire.run import checkup
-
-    return checkup.check_before_take(
-        Project(root), scene, rig.camera, protocol.longest_s(), job.watch
-    )
-
-
-def pulse(job: Job, rig: Rig, output: str) -> None:
-    """Run one output until stopped, for a few seconds at most."""
-    from acquire.run import pulse as core
-
-    core.pulse(rig, output, core.LONGEST_S, 1.0, job.controls, job.watch)
-
-
-def capture(
-    job: Job,
-    root: Path,
-    scene: str,
-    attributes: dict[str, str],
-    rig: Rig,
-    protocol: Protocol,
-    speed: float,
-) -> tuple[int, str, list[int], bool]:
-    """Capture a take. Return its id, summary and pairs by band, and whether it met a fault."""
-    from acquire.run import capture as core
-
-    project = Project(root)
-    project.describe_scene(scene, attributes)
-    result = core.capture(
-        project,
-        scene,
-        rig,
-        protocol,
-        may_fire=True,
-        controls=job.controls,
-        watch=job.watch,
-        speed=speed,
-    )
-    rows = list_frames(project, result.take.id)
-    bands = band_counts(row.density or 0 for row in rows if row.status == "kept")
-    return result.take.id, _summary(project, result.take), bands, result.failed

@@ -33,6 +33,7 @@ class _Pending:
     done: Callable[[Any], None]
     failed: Failed
     event: Callable[[Any], None]
+    idle: bool
 
 
 class Lane(QObject):
@@ -52,7 +53,12 @@ class Lane(QObject):
     @property
     def busy(self) -> bool:
         """Whether a job is running or waiting."""
-        return bool(self._pending)
+        return any(not job.idle for job in self._pending)
+
+    @property
+    def idling(self) -> bool:
+        """Whether it has a job that only fills the time between others."""
+        return any(job.idle for job in self._pending)
 
     @property
     def waiting(self) -> int:
@@ -77,15 +83,22 @@ class Lane(QObject):
         done: Callable[[Any], None] = _ignore,
         failed: Failed | None = None,
         event: Callable[[Any], None] = _ignore,
+        idle: bool = False,
     ) -> None:
-        """Queue a function of `gui.workers.jobs` or `dataset_jobs`."""
+        """Queue a job of `gui.workers`. An `idle` one is stopped as soon as another comes."""
         self.start()
-        self._pending.append(_Pending(done, failed or self._failed, event))
+        self.stop_idling()
+        self._pending.append(_Pending(done, failed or self._failed, event, idle))
         self.tell("run", (job, arguments))
         self.changed.emit()
 
+    def stop_idling(self) -> None:
+        """Stop the idle job, if nothing else is there."""
+        if self.idling and not self.busy:
+            self.tell("stop")
+
     def tell(self, kind: str, value: object = None) -> None:
-        """Send `stop`, `confirm`, `mark` or `answer` to every job that is running or waiting."""
+        """Send a word such as `stop` to every job that is running or waiting."""
         if self._worker:
             with suppress(OSError):  # The listener reports a worker that has died.
                 self._worker[1].send((kind, value))

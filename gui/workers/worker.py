@@ -88,6 +88,10 @@ def _control(controls: Controls, kind: str, value: Any) -> None:
             controls.stop.set()
         case "confirm":
             controls.confirmed.set()
+        case "next step":
+            controls.next_step.set()
+        case "finish":
+            controls.finish.set()
         case "mark":
             controls.mark()
         case "answer":

@@ -4,26 +4,37 @@ from typing import Any
 
 import cv2
 
-from hardware.cameras.discovery import INPUT_FORMAT, find_camera
-from hardware.cameras.stream import is_device
-from hardware.rig import SIMULATED, CameraConfig
+from hardware.cameras.discovery import find_camera
+from hardware.cameras.kinds import camera_kinds
+from hardware.cameras.systems import this_system
+from hardware.rig import CameraConfig
 
 _SETTLING_FRAMES = 30
 
-# OpenCV's backend, its value for manual exposure, and its control for colour temperature.
-_BACKENDS = {
-    "v4l2": (cv2.CAP_V4L2, 1, cv2.CAP_PROP_WB_TEMPERATURE),
-    "dshow": (cv2.CAP_DSHOW, 0, cv2.CAP_PROP_WHITE_BALANCE_BLUE_U),
+_CONTROLS = {
+    "exposure": (cv2.CAP_PROP_AUTO_EXPOSURE, [cv2.CAP_PROP_EXPOSURE]),
+    # OpenCV's DirectShow backend has had the colour temperature under both names.
+    "white balance": (
+        cv2.CAP_PROP_AUTO_WB,
+        [cv2.CAP_PROP_WB_TEMPERATURE, cv2.CAP_PROP_WHITE_BALANCE_BLUE_U],
+    ),
+    "focus": (cv2.CAP_PROP_AUTOFOCUS, [cv2.CAP_PROP_FOCUS]),
 }
-
+_UNREADABLE = -1
+# OpenCV's backend, and for each control the value that means manual, with how that may read back.
+_BACKENDS = {
+    "v4l2": (cv2.CAP_V4L2, [(1, {1}), (0, {0}), (0, {0})]),
+    "dshow": (cv2.CAP_DSHOW, [(0, {0, _UNREADABLE}), (0, {0, _UNREADABLE}), (0, {0, 2})]),
+}
 
 Locks = list[dict[str, dict[str, Any]]]
 
 
 def lock_cameras(config: CameraConfig) -> Locks:
     """Lock each of a rig's cameras that is plugged in, unless the rig says not to."""
-    devices = [name for name, _ in config.feeds if name != SIMULATED and is_device(name)]
-    return [lock_controls(name) for name in devices if config.lock]
+    return [
+        lock_controls(one.source) for one in camera_kinds(config) if one.lockable and config.lock
+    ]
 
 
 def unlocked(locks: Locks) -> str:
@@ -38,29 +49,25 @@ def lock_controls(name: str) -> dict[str, dict[str, Any]]:
     The device keeps the settings.
     """
     index, device = find_camera(name)
-    if INPUT_FORMAT not in _BACKENDS:
-        return {control: {"locked": False} for control in ("exposure", "white balance", "focus")}
-    backend, manual_exposure, temperature = _BACKENDS[INPUT_FORMAT]
-    controls = {
-        "exposure": (cv2.CAP_PROP_AUTO_EXPOSURE, manual_exposure, cv2.CAP_PROP_EXPOSURE),
-        "white balance": (cv2.CAP_PROP_AUTO_WB, 0, temperature),
-        "focus": (cv2.CAP_PROP_AUTOFOCUS, 0, cv2.CAP_PROP_FOCUS),
-    }
+    if (system := this_system().name) not in _BACKENDS:
+        return {control: {"locked": False} for control in _CONTROLS}
+    backend, manual_modes = _BACKENDS[system]
     camera = (
         cv2.VideoCapture(device.address, backend)
-        if INPUT_FORMAT == "v4l2"
+        if system == "v4l2"
         else cv2.VideoCapture(index, backend)
     )
     try:
         for _ in range(_SETTLING_FRAMES):
-            if not camera.grab():
+            if not camera.read()[0]:  # On Windows, `grab` does not wait for a frame.
                 break
         found = {}
-        for control, (automatic, manual, setting) in controls.items():
-            settled = camera.get(setting)
+        for control, (manual, read_back) in zip(_CONTROLS, manual_modes, strict=True):
+            automatic, names = _CONTROLS[control]
+            setting = next((one for one in names if camera.get(one) != _UNREADABLE), names[0])
+            settled = camera.get(setting)  # Ending the automatic mode may reset it.
             accepted = camera.set(automatic, manual) and camera.set(setting, settled)
-            # DirectShow answers −1 for a mode that it can set but not read.
-            locked = accepted and camera.get(automatic) in (manual, -1)
+            locked = accepted and camera.get(automatic) in read_back
             found[control] = {"locked": bool(locked), "value": camera.get(setting)}
         return found
     finally:

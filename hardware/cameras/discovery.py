@@ -1,6 +1,5 @@
 """Which cameras and ports this computer has. Nothing here opens a port."""
 
-import sys
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,9 +8,8 @@ import av
 from serial.tools import list_ports
 
 from hardware.camera import CameraError
-from hardware.rig import redact
-
-INPUT_FORMAT = {"win32": "dshow", "darwin": "avfoundation"}.get(sys.platform, "v4l2")
+from hardware.cameras.systems import lasting_name, this_system
+from hardware.passwords import redact
 
 
 @dataclass(frozen=True)
@@ -24,27 +22,25 @@ class Device:
     address: str
     """What the system calls it just now."""
 
-
-def _lasting_name(path: str, folders: str) -> str:
-    """Return the link that Linux keeps to a device by its serial number, or else by its socket."""
-    for folder in ("by-id", "by-path"):
-        for link in sorted(Path(folders, folder).glob("*")):
-            if link.resolve() == Path(path).resolve():
-                return str(link)
-    return path
+    @property
+    def label(self) -> str:
+        """What a person calls it, with as much of its identity as can be read."""
+        if self.identity.startswith("@device"):
+            return self.description
+        described = self.description not in ("n/a", "") and self.description not in self.identity
+        if self.identity in self.description:
+            return self.description
+        return f"{self.description} ({self.identity})" if described else self.identity
 
 
 def cameras() -> list[Device]:
     """Return the video devices, in the system's order."""
-    found: list[Device] = []
+    found, system = list[Device](), this_system()
     with suppress(av.FFmpegError, ValueError):  # A computer with no camera may have no list either.
-        for device in av.enumerate_input_devices(INPUT_FORMAT):
+        for device in av.enumerate_input_devices(system.name):
             if device.media_types and "video" not in device.media_types:
                 continue
-            if INPUT_FORMAT == "v4l2":
-                identity = _lasting_name(device.name, "/dev/v4l")
-            else:  # DirectShow's name holds the USB path, while AVFoundation's is only an index.
-                identity = device.name if INPUT_FORMAT == "dshow" else device.description
+            identity = system.identity(device.name, device.description)
             if twins := sum(one.description == identity for one in found):
                 identity += f" #{twins + 1}"  # Nothing better tells two of a kind apart on macOS.
             found.append(Device(identity, device.description, device.name))
@@ -54,7 +50,7 @@ def cameras() -> list[Device]:
 def ports() -> list[Device]:
     """Return the serial ports."""
     return [
-        Device(_lasting_name(port.device, "/dev/serial"), port.description, port.device)
+        Device(lasting_name(port.device, "/dev/serial"), port.description, port.device)
         for port in sorted(list_ports.comports())
     ]
 

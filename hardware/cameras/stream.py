@@ -1,105 +1,54 @@
 """Every real camera is an FFmpeg stream: a device, a network address, a pipe or a file."""
 
-import os
-import subprocess
-import tempfile
 import time
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 import av
-from av.container import InputContainer
 
 from hardware.camera import CameraError
-from hardware.cameras.discovery import INPUT_FORMAT, find_camera
-from hardware.rig import CameraConfig, redact
+from hardware.cameras.kinds import CameraKind, Started
 from smokekit.errors import SmokepairError
-from smokekit.video.container import check_size, open_video, packets
+from smokekit.video.container import check_size, packets
 from smokekit.video.writer import Shot
 
-_OPEN_TIMEOUT_S, _READ_TIMEOUT_S = 8.0, 3.0
 _REPLAY_BUFFER_FRAMES = 4
 _RAW_CODECS = {"rawvideo", "v210", "wrapped_avframe"}
-_QUICK_START = {"analyzeduration": "500000", "fpsprobesize": "2"}
-
-
-def is_device(source: str) -> bool:
-    """Whether a source names a camera that is plugged in."""
-    return not (
-        source == "pipe" or "://" in source or os.path.isfile(source) or Path(source).is_fifo()
-    )
+_MOST_FPS = 1000
+_NOT_READY_S = 0.002
 
 
 class StreamCamera:
     """A camera's packets, on the computer's clock. Raw ones become frames; none is recompressed."""
 
-    def __init__(
-        self,
-        config: CameraConfig,
-        source: str,
-        command: tuple[str, ...],
-        started: Callable[[subprocess.Popen[bytes]], None],
-    ) -> None:
-        """Open it. `started` is given a pipe's program at once, as opening may never return."""
-        self._started = started
-        self._name = command[0] if command else redact(source)
-        self._replayed = os.path.isfile(source) and not command
-        self._cleanup = ExitStack()
-        self._program: subprocess.Popen[bytes] | None = None
+    def __init__(self, kind: CameraKind, started: Started) -> None:
+        self._kind, self._cleanup = kind, ExitStack()
         try:
-            self._container = self._cleanup.enter_context(self._open(config, source, command))
+            self._container = self._cleanup.enter_context(kind.open(self._cleanup, started))
             if not self._container.streams.video:
-                raise CameraError(f"The camera {self._name} sends no video.")
+                raise CameraError("it sends no video")
             self.source = self._container.streams.video[0]
-            check_size(Path(self._name), (self.source.width, self.source.height))
+            if not (self.source.codec_context and self.source.width):
+                raise CameraError("it sent no keyframe; set it to send one every 2 s")
+            check_size(Path(kind.name), (self.source.width, self.source.height))
         except (av.FFmpegError, OSError, SmokepairError) as error:
             failure = self._failure("cannot be opened", error)
             self.close()
             raise failure from None  # FFmpeg's error holds the address, with its password.
-        self._period_s = 1 / float(
-            self.source.guessed_rate or self.source.average_rate or config.fps or 30
-        )
+        # A camera that states no rate seems to have that of its clock.
+        rates = self.source.guessed_rate, self.source.average_rate, kind.config.fps, 30
+        self._period_s = 1 / float(next(rate for rate in rates if rate and rate <= _MOST_FPS))
+        codec = self.source.codec_context
         self.facts: dict[str, Any] = {
-            "codec": self.source.codec_context.name,
+            "codec": codec.name,
+            "pixel_format": codec.pix_fmt,
             "size": (self.source.width, self.source.height),
             "fps": round(1 / self._period_s, 3),
         }
-        self._shots = self._replay() if self._replayed else self._live()
-
-    def _open(self, config: CameraConfig, source: str, command: tuple[str, ...]) -> InputContainer:
-        if self._replayed:
-            return open_video(Path(source))[0]
-        if command:
-            self._complaints = self._cleanup.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
-            self._program = subprocess.Popen(
-                command,
-                0,
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-                stderr=self._complaints,
-            )
-            self._started(self._cleanup.enter_context(self._program))
-            self._cleanup.callback(self._program.kill)
-            assert self._program.stdout
-            return av.open(self._program.stdout, "r", options=_QUICK_START, buffer_size=1 << 20)
-        if not is_device(source):
-            options = _QUICK_START | {"rtsp_transport": "tcp"}
-            return av.open(source, "r", options=options, timeout=(_OPEN_TIMEOUT_S, _READ_TIMEOUT_S))
-        address = find_camera(source)[1].address
-        options = {"rtbufsize": "256M"} if INPUT_FORMAT == "dshow" else {}
-        if config.size:
-            options["video_size"] = "{}x{}".format(*config.size)
-        if config.fps or INPUT_FORMAT == "avfoundation":  # Its default of 29.97 suits few cameras.
-            options["framerate"] = f"{config.fps or 30:g}"
-        if config.format and (INPUT_FORMAT == "v4l2" or config.format != "mjpeg"):
-            options["input_format" if INPUT_FORMAT == "v4l2" else "pixel_format"] = config.format
-        address = {"dshow": f"video={address}", "avfoundation": f"{address}:none"}.get(
-            INPUT_FORMAT, address
-        )
-        return av.open(address, "r", format=INPUT_FORMAT, options=options)
+        self._shots = self._replay() if kind.replayed else self._live()
 
     def read(self) -> Shot | None:
         """Wait for the next shot. Return None when a file or a program has come to its end."""
@@ -108,7 +57,7 @@ class StreamCamera:
                 return shot
         except (av.FFmpegError, OSError) as error:
             raise self._failure("stopped", error) from None
-        if self._replayed or (self._program and self._program.wait() == 0):
+        if self._kind.has_finished():
             return None
         raise self._failure("stopped", CameraError("its stream ended"))
 
@@ -117,18 +66,22 @@ class StreamCamera:
         self._cleanup.close()
 
     def _failure(self, what: str, error: Exception) -> CameraError:
-        cause = getattr(error, "strerror", None) or str(error)
-        if self._program:
-            self._complaints.seek(0)
-            last = (self._complaints.read().decode(errors="replace").splitlines() or [cause])[-1]
-            cause = " ".join(map(redact, last.split()))
-        return CameraError(f"The camera {self._name} {what}: {cause.rstrip('.')}.")
+        cause = self._kind.explain(getattr(error, "strerror", None) or str(error))
+        return CameraError(f"The camera {self._kind.name} {what}: {cause}")
+
+    def _packets(self) -> "Iterator[av.Packet[av.VideoStream]]":
+        while True:
+            try:
+                yield from packets(self._container, self.source)
+                return
+            except BlockingIOError:  # macOS does not wait for a frame.
+                time.sleep(_NOT_READY_S)
 
     def _stamped(self) -> "Iterator[tuple[float, float, av.Packet[av.VideoStream]]]":
         """Yield each packet with the times, on the stream's own clock, to show and to decode it."""
         tick_s, decode_s = float(self.source.time_base or 0), None
         lead_s = self._period_s * self.source.codec_context.reorder_depth
-        for packet in packets(self._container, self.source):
+        for packet in self._packets():
             if packet.dts is not None:
                 decode_s = packet.dts * tick_s
             elif decode_s is None:  # As at the start of reordered video.
@@ -163,13 +116,10 @@ class StreamCamera:
             backlog.append(stamped)
             now_s, decode_s = time.perf_counter(), stamped[1]
             if offset_s is None:
-                if (
-                    INPUT_FORMAT == "v4l2"
-                    and self._container.format.name.endswith("v4l2")
-                    and 0 <= now_s - decode_s < 5
-                ):
+                waited = now_s - asked_s > 0.3 * self._period_s
+                if self._container.format.name.endswith("v4l2") and 0 <= now_s - decode_s < 5:
                     offset_s = 0.0  # Linux stamps frames with the very clock that is used here.
-                elif now_s - asked_s > 0.3 * self._period_s or len(backlog) > 30:
+                elif waited or len(backlog) > self._kind.most_backlog:
                     offset_s = now_s - decode_s
             elif not -0.5 < decode_s - last_s < now_s - asked_s + 5:
                 offset_s = now_s - decode_s  # The camera's own clock jumped.

@@ -8,9 +8,12 @@ from typing import Any
 
 import serial
 
+from hardware.addresses import NETWORK_PORT
 from hardware.rig import OutputConfig
 
 REPLY_TIMEOUT_S = 0.25
+
+_MOST_READS = 256
 
 
 class Driver(ABC):
@@ -50,14 +53,15 @@ class SerialDriver(Driver):
 
     def __init__(self, outputs: Mapping[str, OutputConfig]) -> None:
         super().__init__(outputs)
-        self.port: Any = serial.Serial(
+        self.port: Any = serial.serial_for_url(
+            self.config.port,
+            do_not_open=True,
             baudrate=self.config.baud or self.baud,
             parity=self.config.parity[0].upper(),
             timeout=REPLY_TIMEOUT_S,
             write_timeout=REPLY_TIMEOUT_S,
             exclusive=True,
         )
-        self.port.port = self.config.port
 
     def open(self) -> None:
         """Open the port, or say why not."""
@@ -72,13 +76,17 @@ class SerialDriver(Driver):
                 errno.EBUSY: busy,
             }
             cause = causes.get(error.errno or 0, f"cannot be opened ({error})")
-            if os.name == "nt":  # There pyserial gives no error number.
+            if self.config.port.startswith(NETWORK_PORT):
+                cause = "cannot be reached: nothing is listening there"
+            elif os.name == "nt":  # There pyserial gives no error number.
                 cause = busy if "PermissionError" in str(error) else causes[errno.ENOENT]
             raise OSError(f"{self.config.port} {cause}") from error
 
     def discard_input(self) -> None:
         """Read and forget what the device has said, so that it never waits to say more."""
-        self.port.read(self.port.in_waiting)
+        for _ in range(_MOST_READS):  # A port on the network admits to one byte at a time.
+            if not self.port.read(self.port.in_waiting):
+                return
 
     def close(self) -> None:
         """Close the port. The system first sends what is still queued."""

@@ -5,8 +5,9 @@ import struct
 import uuid
 from abc import abstractmethod
 from collections.abc import Mapping
-from urllib.parse import urlsplit
+from contextlib import suppress
 
+from hardware.addresses import UDP_PORTS, route
 from hardware.drivers.base import Driver
 from hardware.drivers.dmx import SLOTS, universe
 
@@ -14,7 +15,6 @@ _COPIES = 3  # Of each change, since any one datagram may be lost.
 
 
 class _Sender(Driver):
-    udp_port: int
     refresh_s = 0.1
 
     _socket: socket.socket | None = None
@@ -23,15 +23,17 @@ class _Sender(Driver):
 
     def open(self) -> None:
         try:
-            address = urlsplit(f"//{self.config.host}")
-            target = address.hostname, address.port or self.udp_port
-            self._socket = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
-            self._socket.connect(target)
+            self._socket = self._connect(*route(self.config.host, UDP_PORTS[self.config.driver]))
         except (OSError, ValueError, TypeError) as error:
             raise OSError(
                 f"{self.config.host} is not one host that can be reached ({error})"
             ) from error
         self._last = b""
+
+    def _connect(self, own_address: str, node: tuple[str, int]) -> socket.socket:
+        sender = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
+        sender.connect(node)
+        return sender
 
     def send(self, levels: Mapping[str, float]) -> None:
         self._send_slots(universe(self.outputs, levels))
@@ -63,7 +65,17 @@ class _Sender(Driver):
 class ArtNet(_Sender):
     """ArtDmx packets. The protocol has no way to say that a stream has ended."""
 
-    udp_port = 6454
+    def _connect(self, own_address: str, node: tuple[str, int]) -> socket.socket:
+        """Send from Art-Net's own port if it is free, as some nodes ignore all others."""
+        if (own := (own_address, UDP_PORTS["artnet"])) != node:  # Or we would hear ourselves.
+            sender = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
+            with suppress(OSError):
+                sender.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+                sender.bind(own)
+                sender.connect(node)
+                return sender
+            sender.close()
+        return super()._connect(own_address, node)
 
     def _packet(self, slots: bytes) -> bytes:
         head = b"Art-Net\0\x00\x50\x00\x0e" + bytes([1 + self._sent % 255, 0])
@@ -72,8 +84,6 @@ class ArtNet(_Sender):
 
 class Sacn(_Sender):
     """E1.31 data packets."""
-
-    udp_port = 5568
 
     _PRIORITY, _TERMINATED = 100, 0x40
     _sender_id = uuid.uuid4().bytes

@@ -1,8 +1,10 @@
 """Drivers by the name that a rig file gives them."""
 
+from collections.abc import Mapping
+
 from hardware.drivers import dmx, modbus, network, relays
 from hardware.drivers.base import Driver
-from hardware.rig import OutputConfig, Rig
+from hardware.rig import OutputConfig
 
 DRIVERS: dict[str, type[Driver]] = {
     "enttec-pro": dmx.EnttecPro,
@@ -20,10 +22,10 @@ DRIVERS: dict[str, type[Driver]] = {
 }
 
 
-def make_drivers(rig: Rig) -> list[Driver]:
-    """Return one unopened driver for each port or universe of a rig."""
+def make_drivers(outputs: Mapping[str, OutputConfig]) -> list[Driver]:
+    """Return one unopened driver for each port or universe of a rig's outputs."""
     links: dict[str, dict[str, OutputConfig]] = {}
-    for name, output in rig.outputs.items():
+    for name, output in outputs.items():
         if output.wired:
             links.setdefault(output.link, {})[name] = output
-    return [DRIVERS[next(iter(outputs.values())).driver](outputs) for outputs in links.values()]
+    return [DRIVERS[next(iter(its.values())).driver](its) for its in links.values()]

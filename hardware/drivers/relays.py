@@ -23,6 +23,7 @@ class ControlLines(SerialDriver):
         """Set the lines."""
         for name, output in self.outputs.items():
             setattr(self.port, output.driver, bool(levels[name]))
+        self.discard_input()  # On Windows only this fails when the adapter has been pulled.
 
 
 class Strings(SerialDriver):

@@ -10,10 +10,11 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+from hardware.armed import ArmedRecord, forget, left_on
 from hardware.drivers.registry import make_drivers
 from hardware.guard.link import Link
 from hardware.outputs import OFF, ArmingError, Levels, Report
-from hardware.rig import CameraConfig, Rig
+from hardware.rig import SIMULATED, CameraConfig, Rig
 
 _START_TIMEOUT_S = 30.0
 _SILENCE_S = 1.2
@@ -23,8 +24,11 @@ _CLOSE_TIMEOUT_S = 3.0
 class GuardedOutputs:
     """A rig's real outputs. Opening them sends off, or fails with the cause."""
 
-    def __init__(self, rig: Rig) -> None:
-        self._rig = rig.model_copy(update={"camera": CameraConfig()})  # It needs no password.
+    def __init__(self, rig: Rig, project: Path | None = None) -> None:
+        # The guard needs no camera, and so no password.
+        self._rig = rig.model_copy(update={"camera": CameraConfig(source=SIMULATED)})
+        tables = {name: one.table() for name, one in rig.outputs.items() if one.wired}
+        self._record = ArmedRecord(tables, project)
         self._reports: queue.SimpleQueue[Report] = queue.SimpleQueue()
         self._answer: queue.SimpleQueue[Report] = queue.SimpleQueue()
         self._heard_s = time.perf_counter()
@@ -38,22 +42,32 @@ class GuardedOutputs:
             env=os.environ | {"PYTHONPATH": str(Path(__file__).parents[2])},
             # Ctrl+C and a kill of the app's process group must not reach it.
             start_new_session=True,
-            creationflags=getattr(subprocess, "DETACHED_PROCESS", 0)
+            # Detached, it would get a visible console from a virtual environment's launcher.
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0)
             | getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
         self._listener = threading.Thread(target=self._listen, name="guard listener", daemon=True)
         self._listener.start()
         try:
-            self._write(self._rig.model_dump(mode="json", exclude_unset=True))
+            orders = self._rig.model_dump(mode="json", exclude_unset=True)
+            self._write({"rig": orders, "record": str(self._record.path)})
             with suppress(queue.Empty):
                 answer = self._answer.get(timeout=_START_TIMEOUT_S)
                 if answer.subject == "refused":
                     raise ArmingError(f"The rig cannot be armed: {answer.text}.")
+                for earlier in left_on(0):
+                    if all(table in tables.values() for table in earlier.outputs.values()):
+                        forget(earlier.record)
                 return
             raise ArmingError("The rig cannot be armed: the safety guard does not answer.")
         except BaseException:
             self.close()
             raise
+
+    @property
+    def keeps_trying(self) -> bool:
+        """Whether the guard lives. What this process sends in its place ends with it."""
+        return self._process.poll() is None
 
     def hold(self, levels: Levels) -> None:
         """Take a lease."""
@@ -76,6 +90,7 @@ class GuardedOutputs:
         if self._listener.is_alive() and not self._alarmed:
             self._process.kill()
             self._listener.join(_CLOSE_TIMEOUT_S)
+        self._record.release(off=not (self._armed and self._record.path.exists()))
 
     def _write(self, message: object) -> None:
         assert self._process.stdin
@@ -118,7 +133,8 @@ class GuardedOutputs:
         self._reports.put(report)
 
     def _take_over(self) -> None:
-        links = [Link(driver, self._pass_on, may_be_on=True) for driver in make_drivers(self._rig)]
+        drivers = make_drivers(self._rig.outputs)
+        links = [Link(driver, self._pass_on, may_be_on=True) for driver in drivers]
         self._pass_on(
             Report(
                 time.perf_counter(), "lost", text="The safety guard died, so the app switched off."
@@ -128,5 +144,6 @@ class GuardedOutputs:
             link.close()
         for link in links:
             link.thread.join()
+        forget(self._record.path)
         for name in self._rig.outputs:
             self._pass_on(Report(time.perf_counter(), name, getattr(OFF, name)))

@@ -1,7 +1,7 @@
 """The guard's process. It imports nothing heavy, and outlives the app for as long as off takes.
 
-It reads JSON lines: the rig, then leases. It writes JSON lines: `ready` or `refused`, then reports
-and a `beat` to show that it is alive. The end of its input means off.
+It reads JSON lines: the rig with its record, then leases. It writes JSON lines: `ready` or
+`refused`, then reports and a `beat` to show that it is alive. The end of its input means off.
 """
 
 import json
@@ -13,12 +13,18 @@ import threading
 import time
 from contextlib import suppress
 from dataclasses import asdict
+from pathlib import Path
 
+from pydantic import ValidationError
+
+from hardware.armed import forget
 from hardware.drivers.registry import make_drivers
 from hardware.guard.link import Link
 from hardware.interlock import Interlock
 from hardware.outputs import Levels, Report
 from hardware.rig import Rig
+from smokekit.log import close_log, log
+from smokekit.toml_files import first_problem
 
 KEEP_TRYING_S = 3600
 
@@ -27,14 +33,15 @@ _BEAT_S = 0.2
 
 
 class _Guard:
-    def __init__(self, rig: Rig) -> None:
+    def __init__(self, rig: Rig, record: Path) -> None:
+        self._record, self._log = record, log()
         self._interlock = Interlock(rig.limits.burst_s, rig.limits.take_s)
         self._leases: queue.SimpleQueue[tuple[Levels, float] | None] = queue.SimpleQueue()
         self._outbox: queue.SimpleQueue[Report | None] = queue.SimpleQueue()
         for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT", "SIGBREAK"):
             if hasattr(signal, name):
                 signal.signal(getattr(signal, name), lambda *_: self._leases.put(None))
-        self._links = [Link(driver, self._outbox.put) for driver in make_drivers(rig)]
+        self._links = [Link(driver, self._outbox.put) for driver in make_drivers(rig.outputs)]
 
     def run(self) -> None:
         # Each pipe has its own thread, so an app that freezes can block neither the clock nor off.
@@ -56,7 +63,11 @@ class _Guard:
             ends_s = time.perf_counter() + KEEP_TRYING_S
             for link in self._links:
                 link.thread.join(max(0.0, ends_s - time.perf_counter()))
-            self._say("closed" if not any(link.may_be_on for link in self._links) else "beat")
+            if any(link.may_be_on for link in self._links):
+                self._say("fault", "The guard has given up, and nothing sends off any more.")
+            else:
+                forget(self._record)
+                self._say("closed")
             self._outbox.put(None)
             speaker.join(1)
 
@@ -94,6 +105,10 @@ class _Guard:
 
     def _speak(self) -> None:
         while (report := self._outbox.get()) is not None:
+            if report.subject != "beat":
+                self._log.info(
+                    "%s %s", report.subject, report.text if report.level is None else report.level
+                )
             try:
                 print(json.dumps(asdict(report)), flush=True)
             except OSError:  # The app is gone, so its terminal is the only one left to tell.
@@ -102,6 +117,19 @@ class _Guard:
                         print(f"\a{report.text}", file=sys.stderr, flush=True)
 
 
-if __name__ == "__main__":
-    _Guard(Rig.model_validate_json(sys.stdin.readline())).run()
+def main() -> None:
+    """Guard the rig that the first line names."""
+    orders = json.loads(sys.stdin.readline())
+    try:
+        rig = Rig.model_validate(orders["rig"])
+    except ValidationError as error:  # Its addresses may resolve otherwise than they did.
+        refusal = Report(0, "refused", text=first_problem(error)[1].rstrip("."))
+        print(json.dumps(asdict(refusal)), flush=True)
+        return
+    _Guard(rig, Path(orders["record"])).run()
+    close_log()
     os._exit(0)  # A normal exit would wait for the thread that is reading the input.
+
+
+if __name__ == "__main__":
+    main()

@@ -88,6 +88,8 @@ class SimulatedCamera:
 class SimulatedOutputs:
     """Outputs that drive nothing, under the same safety rules as real ones."""
 
+    keeps_trying = False
+
     def __init__(self, limits: Limits, clock: Clock) -> None:
         self._interlock, self._clock = Interlock(limits.burst_s, limits.take_s), clock
         self._reports: list[Report] = []

@@ -8,20 +8,16 @@ from typing import Any
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from safetensors import SafetensorError
 from safetensors.torch import load_file
 from torch import Tensor
 
 from smokekit.arrays import Picture
+from smokekit.errors import SmokepairError
 from smokekit.meter.maps import Map
 from smokekit.meter.network import WEIGHTS, Networks, as_batch
 from smokekit.parallel import WORKERS
-
-
-def best_device() -> str:
-    """Return "cuda", "mps" or "cpu"."""
-    if torch.cuda.is_available():
-        return "cuda"
-    return "mps" if torch.backends.mps.is_available() else "cpu"
+from smokekit.torch_device import best_device, exclusive_use
 
 
 class Engine:
@@ -30,7 +26,12 @@ class Engine:
     def __init__(self, device: str) -> None:
         self.device = device
         self._networks = Networks().eval()
-        self._networks.load_state_dict(load_file(WEIGHTS))
+        try:
+            self._networks.load_state_dict(load_file(WEIGHTS))
+        except (OSError, SafetensorError) as error:
+            raise SmokepairError(
+                f"The meter cannot start: {WEIGHTS} is unreadable. Install Smokepair again."
+            ) from error
         torch.nn.Module.to(self._networks, device, memory_format=torch.channels_last)  # type: ignore[call-overload]
         # Reduced precision would let a GPU and a CPU decide a borderline frame differently.
         torch.backends.cudnn.allow_tf32 = False
@@ -54,7 +55,7 @@ class Engine:
     def _in_batches(self, run: Callable[..., Tensor], *sides: Sequence[Picture]) -> NDArray[Any]:
         def one(start: int) -> NDArray[Any]:
             stacks = (np.stack(side[start : start + self._batch]) for side in sides)
-            with torch.inference_mode():
+            with torch.inference_mode(), exclusive_use(self.device):
                 return (
                     run(*(as_batch(torch.from_numpy(stack).to(self.device)) for stack in stacks))
                     .cpu()

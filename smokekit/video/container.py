@@ -12,6 +12,8 @@ from smokekit.arrays import MAX_SIDE_PX, Picture, Size
 from smokekit.errors import SmokepairError
 
 MAX_VIDEO_BYTES = 8 * 10**12
+COLOUR_TAGS = ("color_range", "colorspace", "color_primaries", "color_trc")
+"""NUT has no place for these, so a recording holds FFmpeg's numbers for them as metadata."""
 
 # FFmpeg would show text as pictures, and follow playlists to files that a project does not own.
 _NOT_VIDEO = {"tty", "bin", "xbin", "adf", "idf", "hls", "dash", "concat", "sdp", "imf"}
@@ -47,6 +49,9 @@ def open_video(path: Path, threads: int = 0) -> tuple[InputContainer, av.VideoSt
         raise VideoError(f"{path} holds no video.")
     stream = max(streams, key=lambda one: one.width * one.height)
     stream.thread_type, stream.codec_context.thread_count = "AUTO", threads
+    for name in COLOUR_TAGS if container.format.name == "nut" else ():
+        if (number := stream.metadata.get(name, "")).isdecimal():
+            setattr(stream.codec_context, name, int(number))
     return container, stream
 
 

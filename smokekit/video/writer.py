@@ -13,7 +13,9 @@ from pathlib import Path
 from typing import Any
 
 import av
-from av.video.reformatter import VideoReformatter
+from av.video.reformatter import ColorRange, VideoReformatter
+
+from smokekit.video.container import COLOUR_TAGS
 
 TICK_S = Fraction(1, 1_000_000)
 
@@ -24,6 +26,7 @@ _PLANAR = {
     "yvyu422": "yuv422p",
     "nv12": "yuv420p",
     "nv21": "yuv420p",
+    **{f"yuvj{chroma}p": f"yuv{chroma}p" for chroma in (420, 422, 444)},
     **dict.fromkeys(("bgr24", "rgb24", "bgr0", "rgb0", "0rgb", "bgra", "rgba", "argb"), "gbrp"),
 }
 _HEAD_ROOM_S = 10  # NUT refuses negative times, which reordered pictures would otherwise get.
@@ -97,6 +100,9 @@ class ClipWriter:
             "ffvhuff" if layout in fast and even else "ffv1"
         )
         stream.width, stream.height, stream.pix_fmt = frame.width, frame.height, layout
+        if frame.format.name.startswith("yuvj"):
+            frame.color_range = ColorRange.JPEG
+        stream.metadata.update({name: str(int(getattr(frame, name))) for name in COLOUR_TAGS})
         stream.codec_context.time_base = TICK_S
         stream.codec_context.gop_size, stream.codec_context.thread_count = 1, 1
         return stream
@@ -107,7 +113,13 @@ class ClipWriter:
         self._last_dts = max(pts - round(shot.reorder_s / TICK_S), self._last_dts + 1)
         pts = max(pts, self._last_dts)
         if isinstance(shot.data, av.VideoFrame):
-            frame = self._converter.reformat(shot.data, format=self._stream.pix_fmt, threads=1)
+            frame = self._converter.reformat(
+                shot.data,
+                format=self._stream.pix_fmt,
+                src_color_range=shot.data.color_range,
+                dst_color_range=shot.data.color_range,
+                threads=1,
+            )
             frame.pts, frame.time_base = pts, TICK_S
             packets = self._stream.encode(frame)
         else:

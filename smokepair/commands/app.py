@@ -3,6 +3,7 @@
 import io
 import os
 import sys
+from typing import Annotated
 
 import typer
 
@@ -14,8 +15,10 @@ from smokepair.commands import (
     labelling,
     publishing,
     recording,
+    rig_care,
     viewing,
 )
+from smokepair.commands.alarm import warn_of_fog_left_on
 from smokepair.commands.terminal import complain
 
 app = typer.Typer(
@@ -23,8 +26,30 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for module in (recording, curating, viewing, deciding, publishing, labelling, desmoking):
+for module in (recording, rig_care, curating, viewing, deciding, publishing, labelling, desmoking):
     app.add_typer(module.commands)
+
+
+@app.callback(invoke_without_command=True)
+def options(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+    device: Annotated[
+        str,
+        typer.Option(metavar="cpu|cuda|mps", help="Where networks run; by default the fastest."),
+    ] = "",
+) -> None:
+    """Deal with what comes before any command."""
+    if version:
+        from importlib.metadata import version as version_of
+
+        print(f"smokepair {version_of('smokepair')}")
+        raise typer.Exit
+    if device:
+        os.environ["SMOKEPAIR_DEVICE"] = device  # The window's workers inherit it.
+    warn_of_fog_left_on(context.invoked_subcommand, sys.argv[1:])
+    if context.invoked_subcommand is None:
+        viewing.gui()
 
 
 def run() -> None:
@@ -32,9 +57,14 @@ def run() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        app(sys.argv[1:] or ["gui"], prog_name="smokepair")
+        app(prog_name="smokepair")  # Given no arguments, Typer expands wildcards on Windows.
     except BrokenPipeError:  # As after `smokepair frames | head`.
         os._exit(1)
     except (SmokepairError, OSError) as error:
         complain(explain(error))
         sys.exit(1)
+    except Exception:
+        from smokekit.log import log
+
+        log().exception("a fault of our own")
+        raise

@@ -1,17 +1,18 @@
-"""The commands that use a rig."""
+"""The commands that make takes."""
 
-import json
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from smokepair.commands.terminal import AsJson, ProjectPath, progress_bar, say, summarise
+from smokepair.commands.terminal import ProjectPath, progress_bar, say, summarise
 
 commands = typer.Typer()
 
 Yes = Annotated[bool, typer.Option("--yes", help="Confirm that real hardware may fire.")]
+RigFile = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="By default the project's last rig.")
+]
 
 
 @commands.command()
@@ -58,65 +59,37 @@ def capture(
         ),
     ] = "",
     yes: Yes = False,
+    despite_smoke: Annotated[
+        bool, typer.Option("--despite-smoke", help="Fog although the check finds leftover smoke.")
+    ] = False,
 ) -> None:
     """Record a take and curate it. Ctrl+C switches off, and keeps what was recorded."""
     from acquire.protocol.steps import load_protocol
     from acquire.run import capture as capturing
-    from acquire.run.rig_choice import choose_rig, remember_rig
+    from acquire.run.rig_choice import remember_rig
     from curate.project.project import INDEX_NAME, Project, clean_name
-    from smokepair.commands.operating import ask_to_fire, naming_the_line, operator
+    from smokepair.commands.operating import ask_to_fire, operator, pick_rig, with_advice
 
-    chosen, which = choose_rig(Project(folder) if (folder / INDEX_NAME).is_file() else None, rig)
+    clean_name(scene)
+    chosen = pick_rig(Project(folder) if (folder / INDEX_NAME).is_file() else None, rig)
     steps = load_protocol(
         protocol or ("bidirectional" if chosen.suction else "smokebench"), chosen.limits
     )
-    clean_name(scene)
-    print(f"Using {which}, with protocol {steps.name}.", flush=True)
+    print(f"The protocol is {steps.name}.", flush=True)
     ask_to_fire(chosen, yes)
     project = Project.open_or_create(folder)
     if rig:
         remember_rig(project, chosen, rig)
-    with naming_the_line(chosen, rig), operator(chosen) as (controls, watch):
+    with with_advice(chosen, rig), operator(chosen) as (controls, watch):
         result = capturing.capture(
-            project, scene, chosen, steps, may_fire=True, controls=controls, watch=watch
+            project,
+            scene,
+            chosen,
+            steps,
+            may_fire=True,
+            despite_smoke=despite_smoke,
+            controls=controls,
+            watch=watch,
         )
     summarise(project, result.take)
     raise typer.Exit(1 if result.failed else 130 if controls.stop.is_set() else 0)
-
-
-@commands.command()
-def devices(as_json: AsJson = False) -> None:
-    """List the cameras and serial ports, by the names that a rig file takes. No port is opened."""
-    from hardware.cameras import discovery
-
-    for kind, found in (("camera", discovery.cameras()), ("port", discovery.ports())):
-        if as_json:
-            for device in found:
-                print(json.dumps({"kind": kind, **asdict(device)}))
-        else:
-            lines = [f"{one.identity}  ({one.description})" for one in found]
-            say([f"{kind.title()}s:", *(lines or ["none found"])])
-    if not as_json:
-        from smokekit.meter.meter import engine
-
-        print(f"The meter runs on: {engine().device}")
-
-
-@commands.command()
-def test_rig(
-    rig: Annotated[Path, typer.Argument(metavar="FILE")],
-    output: Annotated[str, typer.Argument(metavar="fog|suction")],
-    seconds: Annotated[float, typer.Option(help="Up to 5.")] = 0.5,
-    level: Annotated[float, typer.Option(help="Above 0, up to 1.")] = 1.0,
-    yes: Yes = False,
-) -> None:
-    """Pulse one output of a rig briefly."""
-    from acquire.run.pulse import pulse
-    from hardware.rig import load_rig
-    from smokepair.commands.operating import ask_to_fire, naming_the_line, operator
-
-    chosen = load_rig(rig)
-    ask_to_fire(chosen, yes)
-    with naming_the_line(chosen, rig), operator(chosen) as (controls, watch):
-        pulse(chosen, output, seconds, level, controls, watch)
-    print(f"The {output} was pulsed, and is off.")

@@ -30,6 +30,14 @@ def complain(sentence: str) -> None:
     print(f"Error: {sentence}", file=sys.stderr, flush=True)
 
 
+def answers_yes(question: str) -> bool:
+    """Ask a question, if there is a terminal to answer it."""
+    if not sys.stdin.isatty():
+        return False
+    print(question, end="", file=sys.stderr, flush=True)
+    return sys.stdin.readline().strip().lower() in ("y", "yes")
+
+
 def assignments(texts: Iterable[str], example: str) -> dict[str, str]:
     """Return the names and values of arguments such as NAME=VALUE."""
     found = {}

@@ -1,5 +1,7 @@
 """The Capture page: set a take up, and watch it from a metre away."""
 
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from acquire.protocol.steps import Protocol
@@ -11,7 +13,7 @@ from gui.widgets.bands import Bands
 from gui.widgets.basics import button, column, give_key, label, panel, row
 from gui.widgets.curve import Curve
 from gui.widgets.live_view import LiveView
-from gui.workers import jobs
+from gui.workers import rig_jobs
 from hardware.outputs import OFF, Levels
 from smokekit.errors import SmokepairError
 from smokekit.words import count
@@ -20,6 +22,7 @@ SIMULATED_SPEED = 3.0
 
 _BASELINE_S = 2.0
 _CURVE_STEP_S = 0.25
+_NO_PICTURE = "No live picture."
 
 
 class CapturePage(QWidget):
@@ -32,10 +35,13 @@ class CapturePage(QWidget):
         self._points: list[tuple[float, float]] = []
         self._switches: list[Event] = []
         self._last_take = 0
+        self._camera_failed = self.closing = False
+        self._looker = QTimer(self, interval=300)
+        self._looker.timeout.connect(self._watch_room)
         self.setup = TakeSetup(desk, self._show_picture)
-        self.view = LiveView("Name the scene, and press “Check the scene” to see the picture.")
+        self.view = LiveView(_NO_PICTURE)
         self._step = label("No take is running", 1.9, bold=True, wrap=False)
-        self._density = label("", 1.9, bold=True, wrap=False)
+        self.density = label("", 1.9, bold=True, wrap=False)
         self._counts = label(scale=1.2, wrap=False)
         self._warnings = label(scale=1.3, bold=True)
         self._warnings.hide()
@@ -47,23 +53,63 @@ class CapturePage(QWidget):
             hold.pressed.connect(self._hold)
             hold.released.connect(self._hold)
         self.mark = button("Mark this frame", lambda: desk.tell_rig("mark"), "M", big=True)
+        self.next_step = button("Next step", lambda: desk.tell_rig("next step"), big=True)
+        self.finish = button("Finish take", lambda: desk.tell_rig("finish"), big=True)
+        self.finish.setToolTip("Ends the fog, clears the room and keeps the take.")
+        self.clear = button("Clear the room", self._clear, big=True)
+        self.clear.setToolTip("Runs the suction until the view matches its reference.")
         self.review = button(
             "Review this take", lambda: desk.review_wanted.emit(self._last_take), big=True
         )
+        self._hands = [*self.holds.values(), self.mark, self.next_step, self.finish]
         plots = panel(row((self.curve, 3), (self.bands, 2)))
         plots.setMaximumHeight(200)
         live = column(
-            row(self._step, None, self._density),
+            row(self._step, None, self.density),
             row(self._counts, None, self.overlay),
             self._warnings,
             (self.view, 3),
             (plots, 1),
-            row(*self.holds.values(), self.mark, self.review),
+            row(*self._hands, self.clear, self.review),
         )
         self.setLayout(row(self.setup, (live, 1)))
         self.setup.started.connect(self._start)
+        self.setup.scene.activated.connect(self._look_again)
+        self.view.went_stale.connect(self.density.clear)
         desk.opened.connect(self._forget_take)
+        desk.rig_changed.connect(self._look_again)
         self._set_running(False)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        """Show the room whenever the camera has nothing else to do."""
+        self._look_again()
+        self._looker.start()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        """Give the camera back."""
+        self._looker.stop()
+        self._desk.camera.stop_idling()
+
+    def _look_again(self) -> None:
+        rig, self._camera_failed = self._desk.rig, False
+        self.view.hint = _NO_PICTURE
+        self.view.badge = "SIMULATED" if rig and rig.camera.simulated else ""
+        self.clear.setEnabled(bool(rig and rig.suction))
+        if self.isVisible():
+            self._desk.camera.stop_idling()
+
+    def _watch_room(self) -> None:
+        def failed(error: SmokepairError | None) -> None:
+            self._camera_failed, self.view.hint = True, f"{_NO_PICTURE} {error}"
+            self.view.update()
+
+        desk = self._desk
+        occupied = desk.camera.busy or desk.camera.idling or self._camera_failed or self.closing
+        if desk.rig and desk.project and not occupied:
+            arguments = desk.root, self.setup.scene.currentText().strip(), desk.rig.camera
+            desk.camera.submit(
+                rig_jobs.watch_room, *arguments, failed=failed, event=self._show_picture, idle=True
+            )
 
     def _forget_take(self) -> None:
         self._last_take = 0
@@ -71,24 +117,51 @@ class CapturePage(QWidget):
 
     def _set_running(self, running: bool) -> None:
         self.setup.setVisible(not running)
+        self.clear.setVisible(not running)
         self.review.setVisible(not running and bool(self._last_take))
+        for hand in self._hands:
+            hand.setVisible(running)
         self._enable_hands(False)
 
     def _enable_hands(self, enabled: bool) -> None:
-        self.mark.setEnabled(enabled)
+        for hand in (self.mark, self.next_step, self.finish):
+            hand.setEnabled(enabled)
         for name, hold in self.holds.items():
             hold.setEnabled(enabled and bool(self._desk.rig and name in self._desk.rig.outputs))
+
+    def _clear(self) -> None:
+        def ended(outcome: str | SmokepairError | None) -> None:
+            self._step.setText("No take is running")
+            self._look_again()
+            self.setup.forget_check()
+            self._desk.said.emit(str(outcome), "news" if isinstance(outcome, str) else "error")
+
+        desk = self._desk
+        if not desk.armed:
+            self.clear.setEnabled(False)
+            arguments = desk.root, self.setup.scene.currentText().strip(), desk.rig
+            desk.arm(
+                desk.camera,
+                rig_jobs.clear_room,
+                *arguments,
+                done=ended,
+                failed=ended,
+                watch=self._show,
+            )
 
     def _hold(self) -> None:
         self._desk.by_hand = Levels(*(float(hold.isDown()) for hold in self.holds.values()))
         self._desk.tell_rig("answer", self._desk.by_hand)
 
-    def _start(self, scene: str, attributes: dict[str, str], protocol: Protocol) -> None:
+    def _start(
+        self, scene: str, attributes: dict[str, str], protocol: Protocol, despite_smoke: bool
+    ) -> None:
         def ended(error: SmokepairError | None = None) -> None:
             self._step.setText("The take has ended")
             self._counts.clear()
             self._warnings.hide()
             self._set_running(False)
+            self._look_again()
             self._desk.takes_changed.emit()
             if error:
                 self._desk.fail(error)
@@ -103,9 +176,22 @@ class CapturePage(QWidget):
         self._step.setText("Starting")
         self._desk.said.emit("", "news")
         self._set_running(True)
-        arguments = self._desk.root, scene, attributes, self._desk.rig, protocol, SIMULATED_SPEED
+        arguments = (
+            self._desk.root,
+            scene,
+            attributes,
+            self._desk.rig,
+            protocol,
+            despite_smoke,
+            SIMULATED_SPEED,
+        )
         self._desk.arm(
-            self._desk.camera, jobs.capture, *arguments, done=done, failed=ended, watch=self._show
+            self._desk.camera,
+            rig_jobs.capture,
+            *arguments,
+            done=done,
+            failed=ended,
+            watch=self._show,
         )
 
     def _show_picture(self, status: Status) -> None:
@@ -113,18 +199,20 @@ class CapturePage(QWidget):
             self.view.show_eyes(
                 status.eyes, status.transmission if self.overlay.isChecked() else None
             )
+            about = "about " if status.transmission is None else ""
+            density = status.density
+            self.density.setText("" if density is None else f"Density {about}{density:.2f}")
 
     def _show(self, status: Status) -> None:
         before, self.status = self.status.levels if self.status.frames else OFF, status
         self._step.setText(
             f"{status.step}: up to {status.left_s:.0f} s more" if status.frames else status.step
         )
+        self._show_picture(status)
         if not status.frames:
             return
         # These take the place of Start, so a slow double click must not fog the baseline.
         self._enable_hands(status.time_s >= _BASELINE_S)
-        self._show_picture(status)
-        self._density.setText("" if status.density is None else f"Density {status.density:.2f}")
         self._counts.setText(
             f"{status.time_s:.0f} s   ·   {count(status.pairs, 'pair')}   ·   "
             f"{count(status.dropped, 'dropped frame')}"

@@ -2,19 +2,18 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QHeaderView, QTableWidget, QTableWidgetItem, QWidget
 
 from acquire.protocol.steps import PRESETS, Protocol, load_protocol
-from acquire.run.operator import Status
+from acquire.run.operator import Check, Outcome, Status
 from curate.project.project import clean_name
 from gui.desk import Desk
 from gui.pages.capture.protocol_editor import ProtocolEditor
 from gui.widgets.basics import button, choice, column, label, refill, row
-from gui.workers import jobs
-from hardware.rig import SIMULATED, redact
+from gui.workers import rig_jobs
+from hardware.passwords import redact
 from smokekit.errors import SmokepairError
 from smokekit.words import folded
 
@@ -24,14 +23,16 @@ _SUGGESTED = ("room size", "clutter", "light", "angle", "organ", "instrument")
 class TakeSetup(QWidget):
     """Start is offered once the check has run and the room is said to be ready."""
 
-    started = Signal(str, dict, Protocol)
+    started = Signal(str, dict, Protocol, bool)
+    """The scene, its attributes, the protocol, and whether leftover smoke is overruled."""
 
     def __init__(self, desk: Desk, watch: Callable[[Status], None]) -> None:
         super().__init__()
         self._desk, self._watch = desk, watch
         self._scenes: dict[str, dict[str, str]] = {}
         self._factors: tuple[str, ...] = _SUGGESTED
-        self._checked = self._known_scene = False
+        self._outcomes: set[Outcome] = set()
+        self._known_scene = False
         self.scene = choice(editable=True)
         if edit := self.scene.lineEdit():
             edit.setPlaceholderText("Name a new scene, or pick one")
@@ -45,6 +46,7 @@ class TakeSetup(QWidget):
         self._rig = label()
         self.check = button("1. Check the scene", self._check, big=True)
         self.findings = label()
+        self.despite_smoke = QCheckBox("Go on although it looks smoky")
         self.ready = QCheckBox("2. The room is ready for fog")
         self.ready.setStyleSheet("QCheckBox::indicator { width: 26px; height: 26px; }")
         self.ready.setToolTip(
@@ -63,6 +65,7 @@ class TakeSetup(QWidget):
                 None,
                 self.check,
                 self.findings,
+                self.despite_smoke,
                 self.ready,
                 self.start,
             )
@@ -70,12 +73,14 @@ class TakeSetup(QWidget):
         layout.setContentsMargins(0, 0, 0, 0)
         self.setFixedWidth(self.fontMetrics().horizontalAdvance("x") * 46)
         self.scene.currentTextChanged.connect(self._scene_chosen)
-        self.protocol.currentTextChanged.connect(self._forget_check)
+        self.protocol.currentTextChanged.connect(self.forget_check)
         self.ready.toggled.connect(self._enable)
+        self.despite_smoke.toggled.connect(self._enable)
         desk.rig_changed.connect(self._show_rig)
         desk.takes_changed.connect(self._list_scenes)
         desk.camera.changed.connect(self._enable)
         self._show_attributes({})
+        self.forget_check()
 
     def _protocols(self) -> dict[str, Path]:
         folders = PRESETS, self._desk.root / "protocols"
@@ -85,16 +90,12 @@ class TakeSetup(QWidget):
         refill(self.protocol, self._protocols())
         if rig := self._desk.rig:
             outputs = ", ".join(f"{name}: {output.driver}" for name, output in rig.outputs.items())
-            simulated = rig.camera.source == SIMULATED and not rig.fires
-            camera = redact(rig.camera.source)[-40:]
-            self._rig.setText(
-                "The rig is simulated." if simulated else f"Camera: {camera}, {outputs}."
-            )
+            self._rig.setText(f"Camera: {redact(rig.camera.source)[-40:]}, {outputs}.")
             if not rig.suction and self.protocol.currentText() == "bidirectional":
                 self.protocol.setCurrentText("smokebench")
         else:
             self._rig.setText("There is no rig. Set one up on the Rig page.")
-        self._forget_check()
+        self.forget_check()
 
     def _list_scenes(self) -> None:
         def show(found: tuple[dict[str, dict[str, str]], dict[str, list[str]] | None]) -> None:
@@ -121,7 +122,7 @@ class TakeSetup(QWidget):
         if name in self._scenes or self._known_scene:
             self._show_attributes(self._scenes.get(name, {}))
         self._known_scene = name in self._scenes
-        self._forget_check()
+        self.forget_check()
 
     def _show_attributes(self, attributes: dict[str, str]) -> None:
         unset = [name for name in self._factors if folded(name) not in map(folded, attributes)]
@@ -143,14 +144,16 @@ class TakeSetup(QWidget):
         def saved(name: str) -> None:
             refill(self.protocol, self._protocols())
             self.protocol.setCurrentText(name)
-            self._forget_check()
+            self.forget_check()
 
         if rig := self._desk.rig:
             source = self._protocols()[self.protocol.currentText()]
             ProtocolEditor(self, source, self._desk.root / "protocols", rig.limits, saved).show()
 
-    def _forget_check(self) -> None:
-        self._checked = False
+    def forget_check(self) -> None:
+        """Ask for a new check, as something has changed."""
+        self._outcomes = set()
+        self.despite_smoke.setChecked(False)
         self.findings.setText(
             "It looks at steadiness, leftover smoke, exposure lock and disk space."
         )
@@ -159,7 +162,10 @@ class TakeSetup(QWidget):
     def _enable(self) -> None:
         self.setEnabled(not self._desk.armed)
         self.check.setEnabled(bool(self._desk.rig) and not self._desk.camera.busy)
-        self.start.setEnabled(self._checked and self.ready.isChecked())
+        self.despite_smoke.setVisible(smoky := Outcome.SMOKY in self._outcomes)
+        fit = bool(self._outcomes) and Outcome.REFUSED not in self._outcomes
+        fit &= not smoky or self.despite_smoke.isChecked()
+        self.start.setEnabled(fit and self.ready.isChecked())
 
     def _choices(self) -> tuple[str, Protocol] | None:
         try:
@@ -174,22 +180,20 @@ class TakeSetup(QWidget):
             return None
 
     def _check(self) -> None:
-        def show(checks: list[Any]) -> None:
-            self.findings.setText(
-                "\n".join(f"{'✔' if one.passed else '⚠'} {one.name}: {one.text}" for one in checks)
-            )
-            self._checked = True
+        def show(checks: list[Check]) -> None:
+            self.findings.setText("\n".join(map(str, checks)))
+            self._outcomes = {check.outcome for check in checks}
             self._enable()
 
         def failed(error: SmokepairError | None) -> None:
-            self._forget_check()
+            self.forget_check()
             self._desk.fail(error)
 
         if chosen := self._choices():
-            self._forget_check()
+            self.forget_check()
             self.findings.setText("Checking…")
             self._desk.camera.submit(
-                jobs.check,
+                rig_jobs.check,
                 self._desk.root,
                 chosen[0],
                 self._desk.rig,
@@ -202,5 +206,6 @@ class TakeSetup(QWidget):
     def _start(self) -> None:
         if chosen := self._choices():
             self.ready.setChecked(False)  # Each take needs its own yes.
-            self._forget_check()
-            self.started.emit(chosen[0], self._attributes(), chosen[1])
+            overruled = self.despite_smoke.isChecked()
+            self.forget_check()
+            self.started.emit(chosen[0], self._attributes(), chosen[1], overruled)

@@ -15,7 +15,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from gui.widgets.basics import choice, refill
+from gui.widgets.basics import choice, deaf_to_wheel, refill
+from hardware.cameras.discovery import Device
 from hardware.profiles import built_in_profiles
 from hardware.rig import DRIVER_KEYS, SIMULATED, CameraConfig, OutputConfig
 
@@ -41,8 +42,29 @@ class _Form(QGroupBox):
         self.form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         self.fields: dict[str, Any] = {key: widget for key, (_, widget) in fields.items()}
         self._loaded: dict[str, Any] = {}
+        self._identities: dict[str, str] = {}
+        """What a rig file calls each device, by what the lists call it."""
         for caption, widget in fields.values():
-            self.form.addRow(caption, widget)
+            self.form.addRow(caption, deaf_to_wheel(widget))
+
+    def _list_devices(self, lists: dict[str, list[str]], devices: Sequence[Device]) -> None:
+        """Fill some lists with the devices' names, after the other entries that each has."""
+        chosen = {key: self._text(key) for key in lists}
+        self._identities = {}
+        for device in devices:
+            twin = f" #{len(self._identities) + 1}" if device.label in self._identities else ""
+            self._identities[device.label + twin] = device.identity
+        for key, others in lists.items():
+            refill(self.fields[key], [*others, *self._identities])
+            self._set_text(key, chosen[key])
+
+    def _text(self, key: str) -> str:
+        text: str = self.fields[key].currentText().strip()
+        return self._identities.get(text, text)
+
+    def _set_text(self, key: str, value: str) -> None:
+        labels = (name for name, identity in self._identities.items() if identity == value)
+        self.fields[key].setCurrentText(next(labels, value))
 
     def _show_only(self, keys: set[str]) -> None:
         for key, widget in self.fields.items():
@@ -84,10 +106,9 @@ class CameraForm(_Form):
         for key in ("source", "stereo", "right"):
             self.fields[key].currentTextChanged.connect(self._arrange)
 
-    def offer(self, cameras: Sequence[str]) -> None:
+    def offer(self, cameras: Sequence[Device]) -> None:
         """List the cameras that are plugged in."""
-        refill(self.fields["source"], [SIMULATED, *cameras, "pipe"])
-        refill(self.fields["right"], [*cameras, "pipe"])
+        self._list_devices({"source": [SIMULATED, "pipe"], "right": ["pipe"]}, cameras)
 
     def load(self, camera: CameraConfig) -> None:
         """Show a table."""
@@ -104,7 +125,7 @@ class CameraForm(_Form):
             "format": camera.format or _AS_IS,
         }
         for key, text in texts.items():
-            self.fields[key].setCurrentText(text)
+            self._set_text(key, text)
         self.fields["swap_eyes"].setChecked(camera.swap_eyes)
         self.fields["command"].setText(shlex.join(camera.command))
         self.fields["right_command"].setText(shlex.join(camera.right_command))
@@ -119,16 +140,13 @@ class CameraForm(_Form):
             if isinstance(widget, QLineEdit):
                 table[key] = _words(widget.text())
                 continue
-            value = (
-                widget.isChecked()
-                if isinstance(widget, QCheckBox)
-                else widget.currentText().strip()
-            )
+            value = widget.isChecked() if isinstance(widget, QCheckBox) else self._text(key)
             if value not in (_NONE, _AS_IS, "two cameras"):
                 table[key] = (
                     str(value).lower().replace("×", "x").split("x") if key == "size" else value
                 )
-
+        if self._text("stereo") == "two cameras":
+            table.setdefault("right", SIMULATED)  # It is refused, and never saved as one camera.
         return table
 
     def _relevant(self) -> set[str]:
@@ -170,9 +188,9 @@ class OutputForm(_Form):
         )
         self.fields["driver"].currentTextChanged.connect(lambda: self._show_only(self._relevant()))
 
-    def offer(self, ports: Sequence[str]) -> None:
+    def offer(self, ports: Sequence[Device]) -> None:
         """List the serial ports."""
-        refill(self.fields["port"], ports)
+        self._list_devices({"port": []}, ports)
 
     def load(self, output: OutputConfig | None) -> None:
         """Show a table."""
@@ -184,7 +202,7 @@ class OutputForm(_Form):
             if isinstance(widget, QSpinBox):
                 widget.setValue(int(value))
             elif isinstance(widget, QComboBox):
-                widget.setCurrentText(_NONE if key == "driver" and not output else value)
+                self._set_text(key, _NONE if key == "driver" and not output else value)
             else:
                 widget.setText(
                     "" if value is None else str(value).encode("unicode_escape").decode()
@@ -196,7 +214,7 @@ class OutputForm(_Form):
         table = {}
         for key in self._relevant():
             widget = self.fields[key]
-            text = widget.currentText() if isinstance(widget, QComboBox) else widget.text()
+            text = self._text(key) if isinstance(widget, QComboBox) else widget.text()
             if key in ("on", "off", "greeting"):
                 table[key] = text.encode("raw_unicode_escape").decode("unicode_escape", "replace")
             elif text.strip():

@@ -1,7 +1,7 @@
 """The Rig page: choose the camera and outputs, see the picture, test each output, save."""
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pydantic import ValidationError
 from PySide6.QtGui import QHideEvent, QShowEvent
@@ -16,16 +16,19 @@ from PySide6.QtWidgets import (
 )
 
 from acquire.run.operator import Status
-from acquire.run.rig_choice import save_rig
 from gui.desk import Desk
 from gui.pages.rig.forms import CameraForm, OutputForm
-from gui.widgets.basics import button, column, label, panel, row
+from gui.widgets.basics import button, column, deaf_to_wheel, label, panel, row
 from gui.widgets.live_view import LiveView
-from gui.workers import jobs
+from gui.workers import rig_jobs
 from hardware.cameras import discovery
-from hardware.rig import Rig, load_rig, simulated_rig
+from hardware.passwords import HIDDEN
+from hardware.rig import SIMULATED, Rig, load_rig, simulated_rig
 from smokekit.errors import SmokepairError
 from smokekit.toml_files import first_problem
+
+if TYPE_CHECKING:
+    from acquire.doctor.report import Report
 
 
 class RigPage(QWidget):
@@ -34,7 +37,6 @@ class RigPage(QWidget):
     def __init__(self, desk: Desk) -> None:
         super().__init__()
         self._desk = desk
-        self._previewing = False
         self.camera = CameraForm()
         self.outputs = {
             "fog": OutputForm("Fog machine", False),
@@ -43,13 +45,13 @@ class RigPage(QWidget):
         self._limits = {
             "burst_s": QDoubleSpinBox(maximum=600, suffix=" s", decimals=1),
             "take_s": QDoubleSpinBox(maximum=3600, suffix=" s", decimals=1),
+            "unseen_s": QDoubleSpinBox(maximum=600, suffix=" s", decimals=1),
         }
         limits = QGroupBox("Most fog allowed")
         form = QFormLayout(limits)
-        for caption, box in zip(
-            ("In one burst", "In one take"), self._limits.values(), strict=True
-        ):
-            form.addRow(caption, box)
+        captions = "In one burst", "In one take", "With nothing showing"
+        for caption, box in zip(captions, self._limits.values(), strict=True):
+            form.addRow(caption, deaf_to_wheel(box))
         forms = QScrollArea(widgetResizable=True)
         forms.setFrameShape(QFrame.Shape.NoFrame)
         forms.setWidget(panel(column(self.camera, *self.outputs.values(), limits, None)))
@@ -63,9 +65,10 @@ class RigPage(QWidget):
         self._editing = panel(column((forms, 1), files, self.save))
         self._editing.setFixedWidth(self.fontMetrics().horizontalAdvance("x") * 62)
 
-        self.view = LiveView("Choose a camera, then press “Show the picture”.")
-        self.state = label(scale=1.2)
+        self.view = LiveView("No live picture. Choose a camera, and press “Show the picture”.")
+        self.state = label()
         self.preview = button("Show the picture", self._preview, big=True)
+        self.doctor = button("Check everything", self._doctor, big=True)
         self.may_fire = QCheckBox("The room is ready, and real outputs may fire")
         self.tests = {name: button(f"Hold to test the {name}", big=True) for name in self.outputs}
         for name, test in self.tests.items():
@@ -79,7 +82,8 @@ class RigPage(QWidget):
                         (self.view, 1),
                         self.state,
                         self.may_fire,
-                        row(self.preview, *self.tests.values()),
+                        row(self.preview, self.doctor),
+                        row(*self.tests.values()),
                     ),
                     1,
                 ),
@@ -96,29 +100,27 @@ class RigPage(QWidget):
     def hideEvent(self, event: QHideEvent) -> None:
         """Give the camera back, and take back the leave to fire."""
         self.may_fire.setChecked(False)
-        if self._previewing:
-            self._previewing = False
-            self._desk.camera.tell("stop")
+        self._desk.camera.stop_idling()
         if self._shown != self._tables():
             self._desk.said.emit(
                 "The Rig page has unsaved changes, which takes do not use.", "error"
             )
 
     def _enable(self) -> None:
-        idle = not (self._desk.armed and self._desk.camera.busy and not self._desk.outputs.busy)
-        for widget in (self._editing, self.preview, *self.tests.values()):
+        idle = not (self._desk.armed and self._desk.camera.busy)
+        for widget in (self._editing, self.preview, self.doctor, *self.tests.values()):
             widget.setEnabled(idle)
 
     def _look(self) -> None:
         def offer(found: list[list[discovery.Device]]) -> None:
-            self.camera.offer([camera.identity for camera in found[0]])
+            self.camera.offer(found[0])
             for form in self.outputs.values():
-                form.offer([port.identity for port in found[1]])
+                form.offer(found[1])
 
         self._desk.reader.run(lambda: [discovery.cameras(), discovery.ports()], offer, "devices")
 
     def _show_saved(self) -> None:
-        self._show_rig(self._desk.rig or simulated_rig())
+        self._show_rig(self._desk.rig or self._desk.unfinished_rig or simulated_rig())
         self._shown = self._tables()
 
     def _tables(self) -> dict[str, Any]:
@@ -138,56 +140,76 @@ class RigPage(QWidget):
 
     def _rig(self, **instead: Any) -> Rig | None:
         """Return the rig that the forms describe, or say what is wrong with it."""
+        tables = self._tables() | instead
+        if HIDDEN in str(tables["camera"]):
+            self._desk.fail(
+                SmokepairError(f"Type what stands for {HIDDEN} in the camera's settings.")
+            )
+            return None
         try:
-            return Rig.model_validate(self._tables() | instead)
+            return Rig.model_validate(tables)
         except ValidationError as error:
             key, cause = first_problem(error)
             self._desk.fail(SmokepairError(f"In the settings of the {key[0]}, {cause}"))
             return None
 
     def _save(self) -> None:
-        rig, project = self._rig(), self._desk.project
+        if rig := self._rig():
+            news = f"The rig is saved. {rig.simulation} Next, make a take on the Capture page."
+            self._desk.save_rig(rig, " ".join(news.split()))
 
-        def saved(_: object) -> None:
-            self._desk.rig = rig
-            self._desk.rig_changed.emit()
-            self._desk.said.emit("The rig is saved. Next, make a take on the Capture page.", "news")
-
-        if rig and project:
-            self._desk.reader.run(lambda: save_rig(project, rig), saved)
+    def _show(self, status: Status) -> None:
+        if status.eyes:
+            self.view.show_eyes(status.eyes)
+        if status.warnings:
+            self.state.setText(" ".join(status.warnings))
 
     def _preview(self) -> None:
-        def show(status: Status) -> None:
-            if status.eyes:
-                self.view.show_eyes(status.eyes)
-            if status.warnings:
-                self.state.setText(" ".join(status.warnings))
-
-        if rig := self._rig(fog={"driver": "simulated"}, suction=None):
+        if rig := self._rig(fog={"driver": SIMULATED}, suction=None):
             self.state.clear()
-            self._desk.camera.tell("stop")
-            self._previewing = True
-            self._desk.camera.submit(jobs.preview, rig.camera, event=show)
+            self.view.badge = "SIMULATED" if rig.camera.simulated else ""
+            self._desk.camera.submit(rig_jobs.preview, rig.camera, event=self._show, idle=True)
+
+    def _doctor(self) -> None:
+        def show(status: Status) -> None:
+            self._show(status)
+            self.state.setText(f"{status.step}…")
+
+        def done(report: "Report") -> None:
+            lines = [*map(str, report.checks), f"The report is in {report.file}."]
+            self.state.setText("\n".join(lines))
+
+        if rig := self._rig():
+            self.view.badge = "SIMULATED" if rig.camera.simulated else ""
+            self.state.setText("Checking…")
+            arguments = self._desk.root, rig, self.may_fire.isChecked()
+            self._desk.arm(
+                self._desk.camera,
+                rig_jobs.doctor,
+                *arguments,
+                done=done,
+                failed=self._failed,
+                watch=show,
+            )
+
+    def _failed(self, error: SmokepairError | None) -> None:
+        self.state.clear()
+        self._desk.fail(error)
 
     def _test(self, output: str) -> None:
-        rig = self._rig(camera={})
+        rig = self._rig(camera={"source": SIMULATED})
         if rig and rig.fires and not self.may_fire.isChecked():
             self._desk.fail(
                 SmokepairError("Tick “The room is ready” before testing a real output.")
             )
         elif rig:
             self.state.setText(f"Testing the {output}, for 5 s at most…")
-
-            def failed(error: SmokepairError | None) -> None:
-                self.state.clear()
-                self._desk.fail(error)
-
             self._desk.arm(
                 self._desk.outputs,
-                jobs.pulse,
+                rig_jobs.pulse,
                 rig,
                 output,
                 done=lambda _: self.state.setText(f"The {output} is off."),
-                failed=failed,
+                failed=self._failed,
                 watch=lambda status: None,
             )

@@ -1,0 +1,1 @@
+"""The doctor: proving an install and a rig, in one report."""
