@@ -131,7 +131,7 @@ def learning(folder, data):
             f'"{("white", "grey")[at % 3 == 2]}"'
         )
         outputs = '[fog]\ndriver = "simulated"\n[suction]\ndriver = "simulated"'
-        (folder / "rig.toml").write_text(f"[camera]\n{camera}\n{outputs}\n")
+        (folder / "rig.toml").write_text(f"[camera]\nsource = 'simulated'\n{camera}\n{outputs}\n")
         smokepair(
             "capture", folder / "project", "--scene", f"scene {at}", "--rig", folder / "rig.toml"
         )

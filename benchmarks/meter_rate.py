@@ -5,11 +5,12 @@ from functools import partial
 
 import numpy as np
 
-from smokekit.meter.engine import Engine, best_device
+from smokekit.meter.engine import Engine
 from smokekit.meter.look import look_at
 from smokekit.meter.meter import Meter
 from smokekit.meter.training.clips import make_clip
 from smokekit.meter.training.footage import Footage
+from smokekit.torch_device import best_device
 
 
 def per_second(work, count):

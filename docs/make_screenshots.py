@@ -30,7 +30,7 @@ def main() -> None:
     options.out = options.out.resolve()
     options.out.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory() as scratch:
-        os.environ["XDG_CONFIG_HOME"] = scratch
+        os.environ["XDG_CONFIG_HOME"] = os.environ["XDG_STATE_HOME"] = scratch
         app = QApplication([])
         app.setStyle("Fusion")
         if options.dark:

@@ -35,6 +35,8 @@ class Desk(QObject):
     rig_reported = Signal(Status)
     not_off = Signal(str)
     """An output may be on, and the job that drove it has ended."""
+    rig_released = Signal()
+    """A job that could fire an output has ended, in any way."""
     review_wanted = Signal(int)
     capture_wanted = Signal(str, dict)
     """The name and attributes of the scene to shoot next."""
@@ -192,6 +194,7 @@ class Desk(QObject):
                     self.not_off.emit(str(result))
                 elif isinstance(result, WorkerDiedError) and (last.alarm or last.cue):
                     self.not_off.emit("An output may still be on. Switch it off by hand now.")
+                self.rig_released.emit()
                 report(result)
 
             return ended

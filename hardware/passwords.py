@@ -8,28 +8,45 @@ HIDDEN = "***"
 
 _OPTION = re.compile(r"(\w*)=([^&]+)")
 _HARMLESS = re.compile(
-    r"(channel|subtype|stream|profile|resolution|fps|camera|videocodec|user|username)=[a-z0-9.]+",
+    r"(channel|subtype|stream|profile|streamprofile|resolution|fps|camera|videocodec|compression"
+    r"|transportmode|unicast|proto|action|mode|latency|timeout|\w+_size|user|username)=[\w.-]+",
     re.IGNORECASE,
 )
+_BARE_PERCENT = r"%(?![\da-fA-F]{2})"
 _HOST = r"(?:localhost|\[[\da-f:]+\]|[\w-]+(?:\.[\w-]+)+)(?::\d+)?(?:[/?]|$)"
+
+
+def _split_login(address: str) -> tuple[str, str, str]:
+    """Return an address's scheme, its login if it has one, and the rest."""
+    scheme, rest = re.findall(r"(\w+:/+)?(.*)", address, re.DOTALL)[0]
+    if re.match(_HOST, rest) or re.match(r"[\w-]+(:\d+)?/[^@]*\?\w+=", rest) or ":" not in address:
+        return scheme, "", rest  # Any @ belongs to the path, or to an option.
+    # The login ends before the first thing that is plainly a host, or else at the last @.
+    for pattern in (rf"(.+?)@({_HOST}.*)", r"(.+?)@([\w-]+(?::\d+)?/[^@]*\?\w+=.*)", r"(.+)@(.*)"):
+        if login := re.fullmatch(pattern, rest, re.DOTALL):
+            return scheme, login[1], login[2]
+    return scheme, "", rest
+
+
+def _hide(text: str, kept: re.Pattern[str] | None) -> str:
+    """Hide the values of options, and whatever lies before an @ that is still left."""
+    text = _OPTION.sub(
+        lambda one: one[0] if kept and kept.fullmatch(one[0]) else f"{one[1]}={HIDDEN}", text
+    )
+    return re.sub(r"^.+@", f"{HIDDEN}@", text, flags=re.DOTALL)
 
 
 def redact(address: str) -> str:
     """Return an address, even a mistyped one, without its login or the values of its options."""
-    address = re.sub(r"^(\w+:/+)?(?=.*:.*@).*@", rf"\1{HIDDEN}@", address, flags=re.DOTALL)
-    return _OPTION.sub(rf"\1={HIDDEN}", address)
+    scheme, login, rest = _split_login(address)
+    return scheme + (f"{HIDDEN}@" if login else "") + _hide(rest, None)
 
 
 def without_secrets(address: str) -> str:
     """Return an address that keeps its user's name, and the options known to be harmless."""
-    start, rest = "", redact(address)
-    if login := re.match(r"(\w+://[^:/=]+:).*@(.*)", address, re.DOTALL):
-        start, rest = f"{login[1]}{HIDDEN}@", login[2]
-    elif "@" not in address:
-        rest = address
-    return start + _OPTION.sub(
-        lambda one: one[0] if _HARMLESS.fullmatch(one[0]) else f"{one[1]}={HIDDEN}", rest
-    )
+    scheme, login, rest = _split_login(address)
+    user = login.partition(":")[0] + ":" if scheme and ":" in login else ""
+    return scheme + (f"{user}{HIDDEN}@" if login else "") + _hide(rest, _HARMLESS)
 
 
 def hidden_parts(address: str) -> list[str]:
@@ -51,11 +68,7 @@ def with_secrets(address: str, secrets: Iterator[str]) -> str:
 
 def encode_login(address: str) -> str:
     """Return an address whose login is safe to parse. What is already encoded stays as it is."""
-    if re.match(rf"\w+://{_HOST}", address):
-        return address  # Any @ belongs to the path.
-    login = re.match(rf"(\w+://)(.*?:.*?)(@{_HOST}.*)", address, re.DOTALL) or re.match(
-        r"(\w+://)(.*:.*)(@.*)", address, re.DOTALL
-    )
+    scheme, login, rest = _split_login(address)
     if not login:
         return address
-    return login[1] + quote(re.sub(r"%(?![\da-fA-F]{2})", "%25", login[2]), safe=":%") + login[3]
+    return f"{scheme}{quote(re.sub(_BARE_PERCENT, '%25', login), safe=':%')}@{rest}"

@@ -81,6 +81,11 @@ class CameraConfig(Strict):
         return self.source == SIMULATED
 
     @property
+    def replays(self) -> bool:
+        """Whether its pictures come from a file."""
+        return os.path.isfile(self.source)
+
+    @property
     def layout(self) -> str:
         """The take's layout of eyes."""
         return "separate" if self.right else self.stereo or "mono"
@@ -237,6 +242,8 @@ class Rig(Strict):
             return "The camera is simulated: real outputs fire, but every picture is invented."
         if self.camera.simulated:
             return "The whole rig is simulated."
+        if self.camera.replays and self.fires:
+            return "The camera is simulated by a video file: real outputs fire unseen."
         verb = "is simulated: it does" if len(parts) == 1 else "are simulated: they do"
         return f"The {' and the '.join(parts)} {verb} not fire." if parts else ""
 

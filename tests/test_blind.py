@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
-from acquire.protocol.steps import Protocol
+from acquire.protocol.steps import Protocol, load_protocol
 from acquire.run.capture import capture
 from acquire.run.catch_up import catch_up
 from acquire.run.operator import Controls, Outcome, SceneRefusedError
@@ -28,10 +28,12 @@ def take(project, monkeypatch):
     """Capture with `fault`, which is given each time and its true picture."""
     picture = SimulatedCamera.picture
 
-    def take(fault=lambda at, true: true, steps=(WAIT, BURSTS, SUCTION), fill=1, **options):
+    def take(
+        fault=lambda at, true: true, steps=(WAIT, BURSTS, SUCTION), fill=1, unseen_s=10, **options
+    ):
         monkeypatch.setattr(SimulatedCamera, "picture", lambda its, at: fault(at, picture(its, at)))
         rig = simulated_rig(**SMALL_CAMERA, fps=4, fill=fill)
-        rig = rig.model_copy(update={"limits": Limits(unseen_s=10)})
+        rig = rig.model_copy(update={"limits": Limits(unseen_s=unseen_s)})
         return capture(project, "bench", rig, Protocol(step=steps), **options)
 
     return take
@@ -91,6 +93,36 @@ def test_a_frozen_picture_locks_the_fog_and_the_room_is_cleared_blind(project, t
     assert result.failed and "picture is frozen" in result.take.notes[0]
     assert 10 <= seconds_on(project, "fog") <= 10.6 + max(0, from_s - 2)
     assert seconds_on(project, "suction") >= 20
+
+
+def test_a_picture_that_freezes_in_the_smoke_is_not_taken_for_a_level_density(project, take):
+    seen = []
+
+    def frozen(at, true):
+        seen.extend([true] * (at <= 5))
+        return seen[-1]
+
+    result = take(frozen, load_protocol("smokebench").step, unseen_s=30)
+    assert result.failed and "frozen" in result.take.notes[0] and seconds_on(project, "fog") < 34
+
+
+def test_short_fog_before_a_frozen_picture_still_gets_its_suction_and_a_note(project, take):
+    first = []
+    steps = [WAIT, {"do": "fog", "seconds": 7}, SUCTION]
+    result = take(lambda at, true: (first.append(true), first[0])[1], steps)
+    assert "frozen" in result.take.notes[0] and seconds_on(project, "suction") >= 20
+
+
+def test_a_noisy_screen_that_comes_during_the_baseline_gets_no_fog(project, take):
+    noise = np.random.default_rng(1)
+
+    def lost(at, true):
+        return cv2.add(screen("bars", true), noise.integers(9, size=true.shape, dtype=np.uint8))
+
+    result = take(lambda at, true: lost(at, true) if at > 2.5 else true, [WAIT, WAIT, BURSTS])
+    assert (
+        result.failed and "view was lost" in result.take.notes[0] and not len(spans(project, "fog"))
+    )
 
 
 def test_a_still_scene_that_repeats_a_frame_exactly_is_no_fault(take):

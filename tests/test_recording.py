@@ -18,7 +18,7 @@ from curate.project.project import Project
 from hardware.camera import CameraError
 from hardware.cameras import controls, discovery
 from hardware.cameras.systems import V4l2
-from hardware.passwords import redact
+from hardware.passwords import redact, without_secrets
 from smokekit.video.probe import probe_video
 from smokekit.video.writer import ClipWriter, Encoding, Shot
 from tests.numbered import decode_in_order, number_of
@@ -191,10 +191,15 @@ def test_rtsp_records_from_a_real_server_and_its_password_is_never_stored(run, t
         "admin:w0rd@host/a",
         "rtsp:/admin:w0rd@host",
         "srt://host?passphrase=w0rd",
+        "http://host:88/video.cgi?user=admin&pwd=P@w0rd",
+        "rtsp://my.host/live?password=my@w0rd",
+        "rtsp://u:w0rd@host/live?token=my@w0rd",
+        "rtsp://u:a@b.c/w0rd@host/a",
     ],
 )
 def test_passwords_are_hidden_wherever_cameras_put_them(address):
-    assert "w0rd" not in redact(address) and "host" in redact(address)
+    for hidden in (redact(address), without_secrets(address)):
+        assert "w0rd" not in hidden and "host" in hidden
 
 
 def test_a_nearly_full_disk_ends_the_take_and_a_full_one_refuses_it(run, tmp_path, monkeypatch):

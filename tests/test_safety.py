@@ -166,6 +166,15 @@ def test_the_app_switches_off_when_the_guard_dies_or_hangs(widget, fault):
     outputs.close()
 
 
+def test_a_cameras_program_that_ends_in_mid_fog_is_a_lost_view(run, widget, tmp_path, monkeypatch):
+    monkeypatch.setattr("acquire.protocol.clearing._BLIND_S", (2, 2))
+    camera, suction = piped("--seconds", 5), widget.table(2)
+    result = run(*capture_arguments(tmp_path, widget.table(), camera, suction=suction))
+    assert result.code == 1 and "program ended" in result.out and "not seen to clear" in result.out
+    wait_until(lambda: len(widget.changes) == 6)
+    assert [change[1:] for change in widget.changes[2:]] == [(1, 255), (1, 0), (2, 255), (2, 0)]
+
+
 def test_the_guard_cuts_a_burst_at_its_limit_whatever_the_app_asks(widget):
     outputs = GuardedOutputs(rig_of(widget, limits={"burst_s": 0.5}))
     ends_s = time.monotonic() + 3

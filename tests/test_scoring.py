@@ -17,6 +17,7 @@ from benchmarks import made_takes as made
 from benchmarks.desmoking import lpips_by_torchmetrics, scores_by_scikit_image
 from desmoke.scoring.lpips import Lpips
 from desmoke.scoring.metrics import luma, psnr, ssim
+from smokekit.imaging.model import WHITEST
 from tests.conftest import exported
 from tests.small_takes import add_take, small_pictures, write_frames
 from tests.test_labels import TAKE, captured, stereo  # noqa: F401
@@ -144,7 +145,7 @@ def test_synthesis_is_seeded_and_its_map_is_true(run, tmp_path, layout):
         # What the scene does not explain must be light that smoke of this map could add.
         # The camera's curve and white balance make that true of the colours' mean, and not exactly.
         added = smoky.mean(2) - clean.mean(2) * (1 - smoke / 255)
-        assert np.abs(added - added.clip(0, smoke)).mean() < 1
+        assert np.abs(added - added.clip(0, smoke * WHITEST / 255)).mean() < 1
 
 
 def test_synthesis_from_a_project_uses_its_train_split_alone(run, project, tmp_path):

@@ -1,5 +1,6 @@
 """The window's part in safety: STOP, alarms, and a rig form that changes only when asked."""
 
+import os
 import time
 
 import pytest
@@ -17,6 +18,7 @@ from PySide6.QtWidgets import (
 )
 from shiboken6 import isValid
 
+from acquire.run.operator import Status
 from acquire.run.rig_choice import remember_rig
 from benchmarks import made_takes as made
 from curate.project.project import Project
@@ -24,6 +26,7 @@ from gui.widgets.basics import ask, ask_text
 from hardware.armed import ArmedRecord, left_on
 from hardware.cameras.discovery import Device
 from hardware.rig import Rig
+from tests.rigs import guard_of
 from tests.technician import LEFT, Held, Key
 
 
@@ -152,6 +155,23 @@ def test_the_window_opens_with_the_alarm_of_a_double_death_and_sends_off(widget,
     tech.click("Send off")
     tech.wait(lambda: not tech.window.cue.isVisible())
     assert widget.state[1] == 0 and not left_on(0)
+
+
+def test_the_window_raises_an_alarm_when_its_worker_and_the_guard_die(widget, tech, tmp_path):
+    tech.use_rig(tmp_path / "lab", widget.table())
+    tech.window.rig.may_fire.click()
+    tech.button("Hold to test the fog").pressed.emit()
+    tech.wait(lambda: widget.state.get(1))
+    both = (guard := guard_of(os.getpid())), guard.parent()
+    for action in ("suspend", "kill"):
+        for process in both:
+            getattr(process, action)()
+    tech.wait(lambda: "FOG MAY STILL BE ON" in tech.window.cue.message.text())
+    for status in (Status("", cue="Switch the suction ON."), Status("")):
+        tech.desk.rig_reported.emit(status)
+        assert "FOG MAY STILL BE ON" in tech.window.cue.message.text() and widget.state[1]
+    tech.click("Send off")
+    tech.wait(lambda: not (tech.window.cue.isVisible() or widget.state[1]))
 
 
 def test_a_shared_project_asks_for_its_password_and_keeps_the_rest(tech, project, tmp_path):

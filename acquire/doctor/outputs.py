@@ -88,7 +88,9 @@ class _Trial:
     ) -> None:
         board, camera = self._board, self._camera
         ends_s = camera.clock.now() + seconds
-        while (now_s := camera.clock.now()) < ends_s:
+        while camera.clock.now() < ends_s:
+            camera.step(board.levels)
+            now_s = camera.clock.now()
             latest = self._history[-1] if self._history else None
             if board.broken or self._controls.stop.is_set() or self._controls.silent:
                 raise SmokepairError(board.broken or "The trial was stopped.")
@@ -102,7 +104,6 @@ class _Trial:
             self._watch(board.describe(Status(step, density=density, eyes=eyes)))
             read = partial(self._read, eyes[0], camera.recording.seen_s)
             self._history += filter(None, [self.densities.poll(now_s, read)])
-            camera.step(board.levels)
         board.hold(OFF)
         if not self._history:
             raise SmokepairError("The live meter never started.")

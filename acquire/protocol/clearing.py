@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from acquire.protocol.gauge import Gauge
+from acquire.protocol.gauge import BLIND_SUCTION_S, Gauge
 from acquire.protocol.runner import Demand
 from hardware.outputs import Levels
 from hardware.rig import Rig
 
 _LONGEST_S = 600.0
-_BLIND_S = (20.0, 120.0)  # Within these, as long as the fog ran.
+_BLIND_S = (BLIND_SUCTION_S, 120.0)  # Within these, as long as the fog ran.
 _SETTLING_S = 8.0  # For a rig with no suction.
 _TREND_S, _LEAST_FALL = 12.0, 0.005
 _HIDDEN_DENSITY = 0.9

@@ -1,5 +1,6 @@
 """What a running protocol knows about its take."""
 
+import math
 from collections import deque
 from dataclasses import dataclass, field
 
@@ -7,7 +8,10 @@ from curate.select.settings import BANDS
 
 SMOKE_SHOWS = 0.05
 CLEAR_DENSITY = 0.025
+BLIND_SUCTION_S = 20.0
+"""The least that suction runs for when no density tells what it does."""
 
+_FOG_ARRIVES_S = 6.0
 _LEVEL_WINDOW_S = 12.0
 _LEVEL_CHANGE = 0.01
 
@@ -24,6 +28,8 @@ class Gauge:
     """Whether the latest picture holds a plume, however low its density."""
     trusted: bool = True
     """Whether the latest density tells what is in the room."""
+    fogged_at_s: float = -math.inf
+    """When fog last ran."""
     may_fog: bool = True
     """Until this is set, a step that wants fog waits."""
     skip: bool = False
@@ -40,7 +46,8 @@ class Gauge:
     def sees_clear(self) -> bool:
         """Whether the view is known to match its reference."""
         thin = self.density is not None and self.density <= CLEAR_DENSITY
-        return self.trusted and thin and not self.plume
+        arrived = self.now_s - self.fogged_at_s >= _FOG_ARRIVES_S
+        return self.trusted and thin and arrived and not self.plume
 
     def add(self, time_s: float, density: float, plume: bool) -> None:
         """Take in a density."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from acquire.protocol.gauge import Gauge
+from acquire.protocol.gauge import BLIND_SUCTION_S, Gauge
 from acquire.protocol.steps import Step
 from acquire.protocol.sweep import sweep
 from hardware.outputs import OFF, Levels
@@ -74,8 +74,10 @@ def _steady(step: Step, rig: Rig) -> Iterator[Levels]:
 
 
 def _is_done(step: Step, gauge: Gauge, began_s: float) -> bool:
-    if (density := gauge.density) is None or not gauge.trusted:
+    if (density := gauge.density) is None:
         return False
+    if not gauge.trusted:
+        return step.until_below is not None and gauge.now_s - began_s >= BLIND_SUCTION_S
     return (
         (step.until_above is not None and density >= step.until_above)
         or (step.until_below is not None and density <= step.until_below)

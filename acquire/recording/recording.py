@@ -87,7 +87,11 @@ class Recording:
 
     def live_eyes(self, now_s: float) -> tuple[Picture, ...]:
         """Return the latest pictures, unless one of them is old."""
-        return self.eyes() if now_s - min(self._saw_s) < _LIVE_S else ()
+        return self.eyes() if self.picture_age_s(now_s) < _LIVE_S else ()
+
+    def picture_age_s(self, now_s: float) -> float:
+        """Return how long some view has gone without a decoded picture."""
+        return now_s - min(self._saw_s)
 
     def bytes_a_second(self) -> float:
         """Return how fast the clips have grown."""

@@ -9,7 +9,7 @@ from acquire.recording.recording import Recording
 from acquire.run.background import RepeatedJob
 from acquire.run.live import Density
 from acquire.run.operator import Check, Outcome, SceneRefusedError
-from acquire.run.scene_check import WARM_UP_S, WATCH_S
+from acquire.run.scene_check import BLANK, WARM_UP_S, WATCH_S, is_blank
 from acquire.run.view_watch import ViewWatch
 from smokekit.arrays import Field
 
@@ -19,6 +19,8 @@ METER_SILENT_S = 10.0
 _BLOCKS = (16, 9)
 _RISE, _LOCAL_RISE = 0.02, 0.08  # In opacity: of the whole picture, and of a few blocks.
 _HIDDEN_DENSITY = 0.9
+_OLD_PICTURE_S = 2.0
+_STILL_FOG_S = 5.0  # After this much fog, a picture that has not moved may be frozen.
 _FOG_SHOULD_SHOW_S = 12.0
 _ADVICE = "check the machine's heat, fluid and DMX address"
 
@@ -43,16 +45,16 @@ class Lookout:
         self._thinnest: Field | None = None
         """The least opacity of each block since fog last showed."""
         self._showed_s: float | None = None
-        self._unseen_s = 0.0
+        self._unseen_s = self._still_fog_s = 0.0
         self.checks: list[Check] = []
         """The check of the scene, which is repeated until it passes."""
         self.latest: Density | None = None
         self.fogged_s = 0.0
 
-    @property
-    def ready(self) -> bool:
-        """Whether the scene has passed its check, and there is a density."""
-        return self.passed and self.latest is not None
+    def is_ready(self, now_s: float) -> bool:
+        """Whether the scene has passed its check, and there is a picture with a density."""
+        live = self._recording.picture_age_s(now_s) < _OLD_PICTURE_S
+        return self.passed and self.latest is not None and live
 
     @property
     def passed(self) -> bool:
@@ -67,16 +69,22 @@ class Lookout:
     def trusts_density(self, now_s: float) -> bool:
         """Whether the latest density tells what is in the room."""
         fresh = self.latest is not None and now_s - self._measured_s < METER_SILENT_S / 3
-        return fresh and not self.lost and self._unseen_s < self._limit_s
+        seen = bool(self._recording.live_eyes(now_s)) and not self.lost
+        return (
+            fresh and seen and self._unseen_s < self._limit_s and self._still_fog_s < _STILL_FOG_S
+        )
 
     def look(self, now_s: float, fog_s: float) -> None:
         """Move on by a tick, in which fog ran for `fog_s`."""
         recording = self._recording
         self.fogged_s, self._unseen_s = self.fogged_s + fog_s, self._unseen_s + fog_s
+        self._still_fog_s += fog_s
         if recording.seen_s != self._seen_s and (eyes := recording.eyes()):
             self._seen_s = recording.seen_s
             for watch, picture in zip(self._eyes, eyes, strict=False):
                 watch.see(picture, recording.seen_s, self.fogged_s > 0)
+            if self._eyes[0].moved_s == recording.seen_s:
+                self._still_fog_s = 0.0
         if not self.passed and recording.seen_s - recording.origin_s >= WATCH_S:
             self.checks = self._checking.poll(now_s, self._check) or self.checks
 
@@ -98,6 +106,9 @@ class Lookout:
         objection = self._objection()
         if objection and warm and (fog_wanted or objection.outcome is Outcome.REFUSED):
             raise SceneRefusedError(objection)
+        first_fog = fog_wanted and not self.fogged_s and self.is_ready(now_s)
+        if first_fog and is_blank(self._recording.eyes()):
+            raise SceneRefusedError(BLANK)
 
     def fault(self, now_s: float) -> str | None:
         """Return why fog must stay off from now on, if it must."""
@@ -105,16 +116,21 @@ class Lookout:
             return "The camera stalled."
         if self.lost and self.passed:
             return f"The view was lost: {self.lost}."
-        if now_s - self._measured_s > METER_SILENT_S:
+        if max(now_s - self._measured_s, self._recording.picture_age_s(now_s)) > METER_SILENT_S:
             if not self._recording.eyes():
                 return "The live meter never started, as the camera's pictures cannot be decoded."
             return f"The live meter {'stopped' if self.latest else 'never started'}."
         return self._nothing_shown(now_s) if self._unseen_s >= self._limit_s else None
 
     def warning(self) -> str:
-        """Return a warning, while fog has run for some time and never shown."""
-        late = self._showed_s is None and _FOG_SHOULD_SHOW_S <= self.fogged_s < self._limit_s
-        return f"Fog was commanded but never showed: {_ADVICE}." if late else ""
+        """Return a warning, while fog has run for some time and shown nothing."""
+        if self._unseen_s >= self._limit_s:
+            return ""  # That is a fault, with its own words.
+        if self._showed_s is None and self.fogged_s >= _FOG_SHOULD_SHOW_S:
+            return f"Fog was commanded but never showed: {_ADVICE}."
+        if self._still_fog_s >= _STILL_FOG_S:
+            return "The picture has not changed since the last fog: it is frozen, or no fog came."
+        return ""
 
     def close(self) -> None:
         """End the thread."""

@@ -53,7 +53,7 @@ class Session:
         self._recorder = start_recorder()
         self._reconnected_s = self._ticked_s = clock.now()
         self._rig, self._step = rig, ""
-        self._fog_locked = self._meter_broke = False
+        self._fog_locked = self._meter_broke = self._camera_gone = False
         self._disk = (clock.now(), shutil.disk_usage(project.root).free)
         self._disk_warning = ""
         self._errors_logged = 0
@@ -92,7 +92,7 @@ class Session:
             if self._controls.finish.is_set():
                 self._note("It was finished early by the operator.")
                 break
-            if self._fog_locked and (fogs or lookout.fogged_s):
+            if self._camera_gone or (self._fog_locked and (fogs or lookout.fogged_s)):
                 break
             yield demand
         else:
@@ -119,10 +119,16 @@ class Session:
         if self._controls.stop.is_set():
             self._note("It was stopped by the operator.")
             return False
-        if fault := self._board.broken or self._check_camera(now_s) or self._check_disk(now_s):
+        if fault := self._board.broken or self._check_disk(now_s):
             self._note(fault, failed=True)
             return False
-        return not (self._recording.stopped and self._recording.stopped.for_good)
+        stopped, has_fired = self._recording.stopped, self._rig.fires and lookout.fogged_s > 0
+        if stopped and not stopped.cause and (self._rig.camera.replays or not has_fired):
+            return False  # A file or a program has come to its end.
+        if not self._camera_gone and (cause := self._check_camera(now_s)):
+            self._camera_gone = self._fog_locked = True
+            self._note(cause, failed=True)
+        return True
 
     def stop_recording(self) -> None:
         """Finish the clips, and note what the take's summary must say."""
@@ -142,7 +148,7 @@ class Session:
         lookout.insist_on_a_fit_scene(now_s, demand.waits_to_fog or levels.fog > 0)
         if fault := lookout.fault(now_s):
             self._lock_fog(fault)
-        barred = self._fog_locked or self._controls.finish.is_set() or not lookout.ready
+        barred = self._fog_locked or self._controls.finish.is_set() or not lookout.is_ready(now_s)
         return levels._replace(fog=0.0) if barred else levels
 
     def _lock_fog(self, cause: str) -> None:
@@ -160,6 +166,7 @@ class Session:
 
     def _measure(self, now_s: float, live: LiveCuration, lookout: Lookout) -> None:
         fog_s, self._ticked_s = (now_s - self._ticked_s) * bool(self._board.levels.fog), now_s
+        self.gauge.fogged_at_s = now_s if fog_s else self.gauge.fogged_at_s
         self._log_stream_errors()
         try:
             lookout.look(now_s, fog_s)
@@ -171,7 +178,7 @@ class Session:
             if not self._meter_broke:
                 self._meter_broke = True
                 self._lock_fog(f"The live meter failed. {as_sentence(error)}")
-        self.gauge.bands, self.gauge.may_fog = live.tally.bands, lookout.ready
+        self.gauge.bands, self.gauge.may_fog = live.tally.bands, lookout.is_ready(now_s)
         self.gauge.trusted = lookout.trusts_density(now_s)
 
     def _hear_operator(self) -> None:
@@ -190,14 +197,14 @@ class Session:
     def _check_camera(self, now_s: float) -> str | None:
         stopped, silence_s = self._recording.stopped, self._recording.silence_s(now_s)
         if stopped and stopped.for_good:
-            return stopped.cause
+            return stopped.cause or "The camera's program ended in mid-take."
         if silence_s > _GIVE_UP_S:
             return f"The camera did not come back within {_GIVE_UP_S:g} s."
         tried_s = now_s - self._reconnected_s
         if (stopped and tried_s > 1) or (
             silence_s > _RECONNECT_AFTER_S and tried_s > min(silence_s, FIRST_PICTURE_S)
         ):
-            self._board.hold(OFF)
+            self._board.hold(self._board.levels._replace(fog=0.0))
             self._lock_fog((stopped and stopped.cause) or "The camera stalled.")
             self._recording.hear(self._recorder.stop(), now_s - silence_s)
             self._recording.stopped = None

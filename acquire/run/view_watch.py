@@ -11,6 +11,7 @@ from smokekit.arrays import Field, Picture
 _TEXTURE_SIZE, _COLOUR_SIZE = (64, 36), (16, 9)
 # In grey levels, from one picture to the next.
 _CUT_LEVELS, _CUT_IN_SMOKE_LEVELS, _DEAD_LEVELS = 4.0, 20.0, 0.01
+_STILL_LEVELS = 0.5
 _CUT_RATIO = 3  # A cut is this many times the steps on either side of it.
 _FAINT_TEXTURE = 1.0
 _GONE, _BACK = 0.15, 0.6  # The likeness of two textures.
@@ -47,14 +48,19 @@ class ViewWatch:
         """The pictures by which the view is known if it comes back."""
         self.lost = ""
         """How the view was lost, until it comes back."""
+        self._still: _Moment | None = None
         self.changed_s = 0.0
         """When the picture last differed at all from the one before."""
+        self.moved_s = 0.0
+        """When it last differed by more than noise and compression."""
 
     def see(self, picture: Picture, time_s: float, fogged: bool) -> None:
         """Take in the next picture."""
         recent, now = self._recent, _Moment.of(picture, time_s)
         if not recent or now.step_from(recent[-1]) > 0:
             self.changed_s = time_s
+        if self._still is None or now.step_from(self._still) > _STILL_LEVELS:
+            self._still, self.moved_s = now, time_s
         recent.append(now)
         if self.lost:
             if any(now.holds(scene) > _BACK for scene in self._scenes):
@@ -74,7 +80,7 @@ class ViewWatch:
         *_, earlier, before, after, now = self._recent
         cut, since = after.step_from(before), now.step_from(after)
         # A capture card may start with a screen of its own, and the scene is then no loss.
-        if not (fogged or since < _DEAD_LEVELS):
+        if not fogged and before.step_from(earlier) < _DEAD_LEVELS <= since:
             return False
         if cut < _CUT_RATIO * max(since, before.step_from(earlier)):
             return False

@@ -89,13 +89,12 @@ class Lane(QObject):
         self.start()
         self.stop_idling()
         self._pending.append(_Pending(done, failed or self._failed, event, idle))
-        self.tell("run", (job, arguments))
+        self.tell("run", (job, arguments, idle))
         self.changed.emit()
 
     def stop_idling(self) -> None:
-        """Stop the idle job, if nothing else is there."""
-        if self.idling and not self.busy:
-            self.tell("stop")
+        """Stop the idle jobs, and no others."""
+        self.tell("wake")
 
     def tell(self, kind: str, value: object = None) -> None:
         """Send a word such as `stop` to every job that is running or waiting."""

@@ -22,8 +22,8 @@ class CancelledError(Exception):
 class Job:
     """What a running job has of the window."""
 
-    def __init__(self, send: Callable[[tuple[str, Any]], None]) -> None:
-        self.controls = Controls()
+    def __init__(self, send: Callable[[tuple[str, Any]], None], idle: bool) -> None:
+        self.controls, self.idle = Controls(), idle
         self._send, self._sent_s = send, 0.0
 
     def progress(self, step: str, done: int, total: int) -> None:
@@ -59,12 +59,12 @@ def serve(window: Connection) -> None:
             while True:
                 kind, value = window.recv()
                 if kind == "run":
-                    jobs.append(Job(send))
+                    jobs.append(Job(send, value[2]))
                     waiting.put((jobs[-1], value[0], value[1]))
                 elif kind == "quit":
                     break
                 for job in jobs[:]:
-                    _control(job.controls, kind, value)
+                    _control(job.controls, "stop" if job.idle and kind == "wake" else kind, value)
         for job in jobs[:]:
             job.controls.stop.set()
             job.controls.absent.set()
