@@ -42,7 +42,9 @@ def kill_app(app):
 
 
 def write_toml(path, **tables):
-    path.write_text(tomli_w.dumps({name: table for name, table in tables.items() if table}))
+    path.write_text(
+        tomli_w.dumps({name: table for name, table in tables.items() if table}), "utf-8"
+    )
     return path
 
 

@@ -95,7 +95,7 @@ def test_bad_files_are_named_and_leave_nothing(run, video, tmp_path):
         "bare": "no pictures",
     }
     for name, cause in causes.items():
-        assert run("import", tmp_path / "p", tmp_path / name).refused(name, cause)
+        assert run("import", tmp_path / "p", tmp_path / name).refused(tmp_path / name, cause)
     assert not (tmp_path / "p").exists()
 
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -145,7 +146,8 @@ def test_an_export_is_reproducible_and_its_checksums_hold(lab, run, tmp_path, la
     moved = shutil.copytree(lab[0].root, tmp_path / "moved")
     assert run("export", moved, tmp_path / "again", "--format", layout.upper()).code == 0
     assert (out / "SHA256SUMS").read_text() == (tmp_path / "again/SHA256SUMS").read_text()
-    subprocess.run(["sha256sum", "--check", "--quiet", "SHA256SUMS"], cwd=out, check=True)
+    if os.name != "nt":
+        subprocess.run(["sha256sum", "--check", "--quiet", "SHA256SUMS"], cwd=out, check=True)
     assert run("check", out).code == 0
     (out / "README.md").write_text("changed")
     assert run("check", out).refused("README.md does not match")

@@ -99,7 +99,9 @@ def test_a_checkerboard_take_recovers_the_rig(run, stereo, rig, tmp_path):
 
 def test_a_calibration_reads_the_same_in_every_form(rig, tmp_path):
     values = rig.calibration
-    (tmp_path / "plain.json").write_text("\ufeff" + json.dumps(values, indent=1), newline="\r\n")
+    (tmp_path / "plain.json").write_text(
+        "\ufeff" + json.dumps(values, indent=1), "utf-8", newline="\r\n"
+    )
     for name in ("a.json", "a.yml", "a.xml"):
         storage = cv2.FileStorage(str(tmp_path / name), cv2.FILE_STORAGE_WRITE)
         for key, numbers in values.items():

@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import sys
 import time
 
 import av
@@ -86,7 +87,7 @@ def test_a_video_that_cannot_fit_is_refused_before_it_is_copied(run, filled, vid
     usage = shutil.disk_usage(filled.root)._replace(free=1000)
     monkeypatch.setattr("shutil.disk_usage", lambda path: usage)
     assert run("import", filled.root, video).refused("smoke.mp4", "free")
-    if os.path.exists("/dev/full"):
+    if sys.platform == "linux":
         assert run("plan", filled.root, "--to-csv", "/dev/full").refused("disk is full")
 
 

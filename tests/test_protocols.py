@@ -184,7 +184,7 @@ def test_capture_says_which_rig_it_uses_and_remembers_the_last(run, tmp_path):
     ],
 )
 def test_a_bad_rig_file_is_refused_with_its_line(run, tmp_path, old, new, line, cause):
-    (tmp_path / "rig.toml").write_text(RIG.replace(old, new))
+    (tmp_path / "rig.toml").write_text(RIG.replace(old, new), "utf-8")
     assert run(
         "capture", tmp_path / "p", "--scene", "a", "--rig", tmp_path / "rig.toml", "--yes"
     ).refused("rig.toml", f"line {line}", cause)
