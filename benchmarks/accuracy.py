@@ -1,6 +1,6 @@
 """How right curation is: `python -m benchmarks.accuracy density spoils alone --data DIR`.
 
-The scenes are photographs that come with scikit-image, and made scenes from unused seeds. The
+The scenes are photographs that come with scikit-image, and simulated scenes from unused seeds. The
 meter was trained on neither.
 """
 
@@ -18,18 +18,18 @@ import torch
 from PIL import Image
 from scipy.stats import mannwhitneyu
 
-from benchmarks import made_takes as made
 from curate.project.pictures import TakePictures
 from curate.project.project import Project
 from curate.review.summary import covered_bands
 from curate.select.settings import band_of
 from smokekit.meter.fit import fit_transmission
-from smokekit.meter.look import look_at
-from smokekit.meter.meter import lone_density
+from smokekit.meter.meter import single_frame_density
 from smokekit.meter.network import as_batch
+from smokekit.meter.pyramid import build_pyramid
 from smokekit.scenes.catalogue import make_scene
 from smokekit.scenes.endoscope import make_endoscope
 from smokekit.video.stills import read_picture
+from tests.helpers import synthetic_takes as synthetic
 
 SPOILT = {"moved", "changed", "lighting", "blurred", "unverified", "corrupt", "no-reference"}
 
@@ -52,10 +52,10 @@ def scenes(size):
 def curated(folder, name, script):
     """Return a script's take in a project of its own. A video that --keep has left is reused."""
     if not (path := folder / f"{name}.mp4").exists():
-        made.write_video(path, script.pictures(), script.fps)
+        synthetic.write_video(path, script.pictures(), script.fps)
     shutil.rmtree(folder / name, ignore_errors=True)
     project = Project.open_or_create(folder / name)
-    return project, *made.curate_file(project, path)
+    return project, *synthetic.curate_file(project, path)
 
 
 def dark_channel(picture):
@@ -69,7 +69,8 @@ def pale_share(picture):
 
 def fit_alone(picture, reference):
     frame, known = (
-        as_batch(torch.from_numpy(look_at(one).small[None])) for one in (picture, reference)
+        as_batch(torch.from_numpy(build_pyramid(image).small[None]))
+        for image in (picture, reference)
     )
     return float(1 - fit_transmission(frame, known).slopes[:, 0].clamp(0, 1).mean())
 
@@ -90,11 +91,11 @@ def density(folder, _):
         "smoke | meter | fit alone | dark channel | saturation | "
         "bands: ours, 2 s, 2 s + pHash | wrongly kept"
     )
-    for smoke in made.SMOKES:
+    for smoke in synthetic.SMOKES:
         errors, bands, wrong, peers = defaultdict(list), [], 0, defaultdict(list)
         for seed, (name, clean, depth) in enumerate(scenes((640, 360))):
             curve = [(0, 0), (4.3, 0), (11, 0.96), (14, 0.96)]
-            script = made.Script(clean, curve, smoke, depth, fps=20, seed=seed)
+            script = synthetic.Script(clean, curve, smoke, depth, fps=20, seed=seed)
             project, take, rows = curated(folder, f"{name} {smoke}", script)
             footage = TakePictures(project, take).footage
             reference = next(footage.read([0])).eyes[0]
@@ -119,7 +120,7 @@ def density(folder, _):
             score, truth = np.array(points).T
             basis = np.column_stack([score, np.ones_like(score)])
             errors[peer] = np.abs(basis @ np.linalg.lstsq(basis, truth)[0] - truth)
-        figures = " | ".join(f"{np.mean(one):.3f}" for one in errors.values())
+        figures = " | ".join(f"{np.mean(values):.3f}" for values in errors.values())
         print(f"{smoke} | {figures} | {np.mean(bands, 0).round(1)} | {wrong}", flush=True)
 
 
@@ -128,25 +129,25 @@ def spoils(folder, options):
     kept, tried, good = Counter(), Counter(), defaultdict(Counter)
     for seed, (name, clean, depth) in enumerate(scenes(size)):
         for turn, level in enumerate((0.1, 0.5, 0.8)):
-            smoke = list(made.SMOKES)[(seed + turn) % 3]
+            smoke = list(synthetic.SMOKES)[(seed + turn) % 3]
             events = {
-                "bump": made.bump(),
-                "brighter": made.exposure(1.3),
-                "darker": made.exposure(0.7),
-                "object": made.box(),
-                "white object": made.box(colour=(245, 245, 245), at=(0.55, 0.15)),
-                "grey object": made.box(colour=(150, 150, 150), at=(0.1, 0.2)),
+                "bump": synthetic.bump(),
+                "brighter": synthetic.exposure(1.3),
+                "darker": synthetic.exposure(0.7),
+                "object": synthetic.box(),
+                "white object": synthetic.box(colour=(245, 245, 245), at=(0.55, 0.15)),
+                "grey object": synthetic.box(colour=(150, 150, 150), at=(0.1, 0.2)),
             }
             if level < 0.8:
                 events |= {
                     "tip": lambda _, clean=clean, smoke=smoke: _with_tip(clean, smoke, 5),
-                    "warp": made.bulge(),
+                    "warp": synthetic.bulge(),
                 }
             spans = {
                 kind: (13.05 + 8 * index, 16.55 + 8 * index) for index, kind in enumerate(events)
             }
             curve = [(0, 0), (3, 0), (9, level), (13 + 8 * len(events), level)]
-            script = made.Script(_with_tip(clean, smoke, 0), curve, smoke, depth, seed=seed)
+            script = synthetic.Script(_with_tip(clean, smoke, 0), curve, smoke, depth, seed=seed)
             for kind, spoil in events.items():
                 in_camera = kind in ("bump", "brighter", "darker")
                 (script.camera_events if in_camera else script.scene_events).append(
@@ -175,7 +176,7 @@ def spoils(folder, options):
 
 
 def _with_tip(clean, smoke, right_px):
-    picture = made.tip(right_px)(clean.astype(np.float32))
+    picture = synthetic.tip(right_px)(clean.astype(np.float32))
     return (
         np.dstack([cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)] * 3)
         if smoke == "infrared"
@@ -190,7 +191,7 @@ def alone(_, options):
         for tag in ("", "_gt")
     ]
     for name, score in {
-        "meter": lambda one: lone_density(look_at(one)),
+        "meter": lambda picture: single_frame_density(build_pyramid(picture)),
         "dark channel": dark_channel,
         "saturation": pale_share,
     }.items():

@@ -14,10 +14,10 @@ from pathlib import Path
 import av
 import numpy as np
 
-from benchmarks import made_takes as made
-from tests.rigs import APP, write_toml
-from tests.screens import SCREENS, screen
-from tests.wire import Device
+from tests.helpers import synthetic_takes as synthetic
+from tests.helpers.rigs import APP, write_toml
+from tests.helpers.screens import SCREENS, screen
+from tests.helpers.wire import Device
 
 FPS = 10
 LOST_AT_S = 9
@@ -27,7 +27,7 @@ def trial(name, pictures, command=APP):
     with tempfile.TemporaryDirectory() as place:
         folder = Path(place)
         widget = Device("enttec-pro", folder)
-        video = made.write_video(folder / "camera.mp4", islice(pictures, 90 * FPS), FPS)
+        video = synthetic.write_video(folder / "camera.mp4", islice(pictures, 90 * FPS), FPS)
         outputs = {"fog": widget.table(1), "suction": widget.table(2)}
         rig = write_toml(folder / "rig.toml", camera={"source": str(video)}, **outputs)
         arguments = ["capture", folder / "project", "--scene", "a", "--rig", rig, "--yes"]
@@ -44,7 +44,7 @@ def trial(name, pictures, command=APP):
             lost_s = int(clip.stem.split("-")[1]) / 1e6 + LOST_AT_S
             line += f", off {fog.max() - lost_s:.2f} s after the screen"
         said = (ended.stdout + ended.stderr).splitlines()
-        cause = next((one for one in said if "locked off" in one or "No fog" in one), said[-1])
+        cause = next((line for line in said if "locked off" in line or "No fog" in line), said[-1])
         print(f"{line}; suction for {np.diff(suction).sum():.0f} s\n  {cause.strip()}", flush=True)
 
 
@@ -61,7 +61,7 @@ def main():
     trial("capped from the start", screens("lens cap"))
     trial("frozen", repeat(real[0]))
     no_meter = (
-        "import acquire.run.live as live, smokepair.__main__ as app; "
+        "import acquire.run.live_curation as live, smokepair.__main__ as app; "
         "live.LiveCuration._read = lambda *_: None; app.main()"
     )
     trial("no meter", repeat(real[0]), [APP[0], "-c", no_meter])

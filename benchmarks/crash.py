@@ -10,8 +10,8 @@ from pathlib import Path
 
 from curate.project.pictures import TakePictures
 from curate.project.project import Project
-from tests.numbered import number_of
-from tests.rigs import APP, capture_arguments, piped, wait_until
+from tests.helpers.numbered import number_of
+from tests.helpers.rigs import APP, capture_arguments, piped, wait_until
 
 FPS = 30
 

@@ -11,14 +11,9 @@ from PIL import Image
 
 from acquire.protocol.steps import Protocol
 from acquire.run.capture import capture
-from benchmarks import made_takes as made
 from benchmarks.speed import measured
-from curate.export.overlay import find_clocks
-from curate.export.realign import Realigner
-from curate.labels.calibration import Calibration, Rectifier
-from curate.labels.depth import label_depth
-from curate.project.frames import references_in_use
-from curate.project.labels import load_labels
+from curate.export.pictures.clocks import find_clocks
+from curate.export.pictures.realign import Realigner
 from curate.project.project import Project
 from curate.review.review import Review
 from curate.splits.views import black_border
@@ -26,51 +21,9 @@ from hardware.rig import simulated_rig
 from smokekit.scenes.catalogue import SETTINGS, make_scene
 from smokekit.scenes.props import BurntInClock
 from smokekit.scenes.stereo import SecondEye
-from smokekit.video.stills import decode
-from tests.rigs import APP
-
-
-def board_views(calibration, poses):
-    """Yield side-by-side pictures of a board of 9×6 inner corners and 4 mm squares."""
-    values = {key: np.array(numbers, float) for key, numbers in calibration.items()}
-    width, height = calibration["image_size"]
-    pixels = (np.dstack(np.meshgrid(np.arange(2 * width), np.arange(2 * height))) - 0.5) / 2
-    flats = [
-        cv2.undistortPoints(pixels.reshape(-1, 1, 2), values[f"K{eye}"], values[f"D{eye}"])
-        for eye in (1, 2)
-    ]
-    board = cv2.resize(
-        40 + 170 * (np.indices((7, 10)).sum(0) % 2).astype(np.uint8),
-        None,
-        fx=20,
-        fy=20,
-        interpolation=0,
-    )
-    to_board = np.array([[5, 0, 99.5], [0, 5, 69.5], [0, 0, 1]])
-    rng = np.random.default_rng(0)
-    for _ in range(poses):
-        turn = cv2.Rodrigues(rng.uniform(-0.5, 0.5, 3))[0]
-        pose = np.column_stack([turn[:, :2], rng.uniform((-6, -6, 65), (10, 6, 85))])
-        poses = pose, values["R"] @ pose + np.outer(values["T"], (0, 0, 1))
-        eyes = []
-        for flat, its in zip(flats, poses, strict=True):
-            places = cv2.perspectiveTransform(flat, to_board @ np.linalg.inv(its))
-            seen = cv2.remap(
-                board, places.astype("f").reshape(pixels.shape), None, 1, borderValue=210
-            )
-            eyes.append(cv2.resize(seen, (width, height), interpolation=cv2.INTER_AREA))
-        yield np.hstack(eyes)
-
-
-def depth_error(project, rig):
-    """Label a project's one take, and return the median relative error and the valid share."""
-    list(label_depth(project))
-    reference = references_in_use(project, [project.takes()[0].id])[0]
-    found = decode(load_labels(project, reference)[0].image)
-    truth = Rectifier(Calibration.of(rig.calibration), found.shape[::-1]).rectify_depth(
-        0, rig.depth_mm
-    )
-    return float(np.median(np.abs(found / truth - 1)[found > 0])), float((found > 0).mean())
+from tests.helpers import synthetic_takes as synthetic
+from tests.helpers.rigs import APP
+from tests.helpers.stereo import depth_error
 
 
 def depth(folder):
@@ -91,7 +44,7 @@ def depth(folder):
 
 
 def through_h264(folder, pictures):
-    capture = cv2.VideoCapture(str(made.write_video(folder / "clip.mp4", pictures)))
+    capture = cv2.VideoCapture(str(synthetic.write_video(folder / "clip.mp4", pictures)))
     return [capture.read()[1] for _ in pictures]
 
 
@@ -103,17 +56,23 @@ def realignment(folder):
         for seed, setting in enumerate(SETTINGS):
             scene = make_scene(setting, 9100 + seed, size)
             curve = [(0, 0), (0.3, 0), (1.5, 0.6)]
-            still = list(made.Script(scene.clean, curve, depth=scene.depth).pictures())
+            still = list(synthetic.Script(scene.clean, curve, depth=scene.depth).pictures())
             motion = cv2.getRotationMatrix2D((size[0] / 2, size[1] / 2), rng.uniform(-0.2, 0.2), 1)
             motion[:, 2] += rng.uniform(-5, 5, 2)
-            moved = [cv2.warpAffine(one, motion, size, flags=4, borderMode=1) for one in still[3:]]
+            moved = [
+                cv2.warpAffine(picture, motion, size, flags=4, borderMode=1)
+                for picture in still[3:]
+            ]
             clip = through_h264(folder, still[:3] + moved)
             realigner = Realigner(clip[0], black_border(clip[0]), 0.8)
             for at in range(6, len(clip), 3):
                 if (corrected := realigner.correct(clip[at])) is None:
                     refused += 1
                     continue
-                greys = [one[20:-20, 20:-20].mean(2, np.float32) for one in (still[at], corrected)]
+                greys = [
+                    picture[20:-20, 20:-20].mean(2, np.float32)
+                    for picture in (still[at], corrected)
+                ]
                 rest = cv2.findTransformECC(*greys, np.eye(2, 3, dtype="f"), cv2.MOTION_EUCLIDEAN)[
                     1
                 ]
@@ -128,7 +87,7 @@ def clocks(folder):
     for seed in range(trials := 60):
         size = ((640, 360), (1280, 720), (384, 216))[seed % 3]
         scene = make_scene(SETTINGS[seed % 5], 9200 + seed, size)
-        script = made.Script(
+        script = synthetic.Script(
             scene.clean, [(0, 0), (0.8, 0.3 + seed % 4 * 0.17)], ("white", "black")[seed % 7 == 0]
         )
         plain = np.array(list(script.pictures()))
@@ -152,8 +111,10 @@ def kept_whole(folder, size, frames):
     """Return a project with one take of H.264, all of whose smoky frames are kept."""
     project = Project.open_or_create(folder / f"kept-{size[0]}-{frames}")
     scene = make_scene("daylight", 9003, size)
-    script = made.Script(scene.clean, [(0, 0), (2, 0), (3, 0.2), (3 + frames / 10, 0.6)])
-    take, _ = made.curate_file(project, made.write_video(folder / "take.mp4", script.pictures()))
+    script = synthetic.Script(scene.clean, [(0, 0), (2, 0), (3, 0.2), (3 + frames / 10, 0.6)])
+    take, _ = synthetic.curate_file(
+        project, synthetic.write_video(folder / "take.mp4", script.pictures())
+    )
     for start in range(30, 30 + frames, 5000):
         Review(project, take).keep(range(start, min(start + 5000, 30 + frames)), confirmed=True)
     return project
@@ -165,8 +126,8 @@ def export(folder):
         seconds, memory = measured([*APP, "export", project.root, folder / "out"])
         files = sorted(folder.glob("out/train/smoky/*"))
         sample = [
-            Image.open(str(one).replace("smoky", side)).copy()
-            for one in files[:: len(files) // 8]
+            Image.open(str(file).replace("smoky", side)).copy()
+            for file in files[:: len(files) // 8]
             for side in ("smoky", "clean")
         ]
         started = time.perf_counter()

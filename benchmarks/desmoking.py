@@ -7,53 +7,17 @@ import argparse
 import subprocess
 import time
 from pathlib import Path
-from unittest import mock
 
 import numpy as np
 import torch
-from safetensors.torch import load_file
-from skimage.color import rgb2ycbcr
-from skimage.metrics import peak_signal_noise_ratio, structural_similarity
 
-from benchmarks import made_takes as made
 from desmoke.scoring.lpips import Lpips
 from desmoke.scoring.metrics import luma, psnr, ssim
 from smokekit.pretrained import model_folder
 from smokekit.scenes.catalogue import SETTINGS, make_scene
-from tests.rigs import APP
-
-
-def scores_by_scikit_image(picture, clean, rgb=False):
-    one, other = (its if rgb else rgb2ycbcr(its[..., ::-1])[..., 0] for its in (picture, clean))
-    options = {"gaussian_weights": True, "sigma": 1.5, "use_sample_covariance": False}
-    return (
-        peak_signal_noise_ratio(other, one, data_range=255),
-        structural_similarity(
-            one, other, data_range=255, channel_axis=2 if rgb else None, **options
-        ),
-    )
-
-
-def lpips_by_torchmetrics(backbone, picture, clean):
-    """Run torchmetrics' LPIPS, with these weights in place of those that torchvision fetches."""
-    from torchmetrics.functional.image import lpips
-
-    stored, layers = load_file(backbone), []
-    for at in range(31):
-        if (weight := stored.get(f"features.{at}.weight")) is not None:
-            layers.append(torch.nn.Conv2d(weight.shape[1], weight.shape[0], 3, padding=1))
-            layers[-1].load_state_dict({"weight": weight, "bias": stored[f"features.{at}.bias"]})
-        else:
-            follows_convolution = isinstance(layers[-1], torch.nn.Conv2d)
-            layers.append(torch.nn.ReLU() if follows_convolution else torch.nn.MaxPool2d(2))
-    pixels = [
-        torch.tensor(one[..., ::-1] / 255).permute(2, 0, 1)[None].float()
-        for one in (picture, clean)
-    ]
-    with mock.patch.object(lpips, "_get_tv_model_features", return_value=layers), torch.no_grad():
-        return lpips.learned_perceptual_image_patch_similarity(
-            *pixels, "vgg", normalize=True
-        ).item()
+from tests.helpers import synthetic_takes as synthetic
+from tests.helpers.peers import lpips_by_torchmetrics, scores_by_scikit_image
+from tests.helpers.rigs import APP
 
 
 def smokepair(*arguments):
@@ -62,20 +26,22 @@ def smokepair(*arguments):
     return time.perf_counter() - started
 
 
-def made_pairs(size):
+def synthetic_pairs(size):
     for seed, setting in enumerate(SETTINGS):
         scene = make_scene(setting, 9400 + seed, size)
-        clean, smoky = made.Script(scene.clean, [(0, 0), (1, 0.15 + 0.15 * seed)], fps=1).pictures()
+        clean, smoky = synthetic.Script(
+            scene.clean, [(0, 0), (1, 0.15 + 0.15 * seed)], fps=1
+        ).pictures()
         yield smoky, clean
 
 
 def metrics(folder, data):
     def ours(*pair):
-        one, other = map(luma, pair)
-        return psnr(one, other), ssim(one, other)
+        first, other = map(luma, pair)
+        return psnr(first, other), ssim(first, other)
 
     for size in ((640, 512), (1920, 1080)):
-        pairs, scores, seconds = list(made_pairs(size)), [], []
+        pairs, scores, seconds = list(synthetic_pairs(size)), [], []
         for method in (ours, scores_by_scikit_image):
             method(*pairs[0])
             started = time.perf_counter()
@@ -91,16 +57,16 @@ def metrics(folder, data):
 def lpips(folder, data):
     path = model_folder("timm/vgg16.tv_in1k") / "model.safetensors"
     ours = Lpips(str(path))
-    for smoky, clean in made_pairs((384, 216)):
+    for smoky, clean in synthetic_pairs((384, 216)):
         print(
             f"{ours(clean, [smoky])[0]:.6f} against {lpips_by_torchmetrics(path, smoky, clean):.6f}"
         )
 
 
 def synth(folder, data):
-    from tests.small_takes import write_frames
+    from tests.helpers.small_takes import write_frames
 
-    pictures = [clean for _, clean in made_pairs((1280, 1024))] * 25
+    pictures = [clean for _, clean in synthetic_pairs((1280, 1024))] * 25
     seconds = smokepair("synth", write_frames(folder / "clean", pictures), folder / "synthetic")
     print(f"{8 * len(pictures) / seconds:.0f} triples a second")
 
@@ -112,7 +78,7 @@ def published(folder, data):
     from desmoke.training.train import loss_of
 
     network = pretrained_network("facebook/vit-mae-base", (224, 160), False)
-    batch = [Example(*pair, None) for pair in made_pairs((224, 160))][2:4]
+    batch = [Example(*pair, None) for pair in synthetic_pairs((224, 160))][2:4]
     optimiser = torch.optim.AdamW(network.parameters(), 1e-5)
     for _ in range(8):
         optimiser.zero_grad()
@@ -123,7 +89,7 @@ def published(folder, data):
 
 
 def learning(folder, data):
-    """Train on made scenes, and score on takes of ten other scenes on the simulated rig."""
+    """Train on simulated scenes, and score on takes of ten other scenes on the simulated rig."""
     smokepair("train", "simulated", folder / "run")
     for at in range(10):
         camera = (
@@ -137,7 +103,7 @@ def learning(folder, data):
         )
     smokepair("export", folder / "project", folder / "unseen", "--no-split")
     for truth in [folder / "unseen", *([data / "surgical-pairs"] if data else [])]:
-        results = [folder / f"on {truth.name}" / one for one in ("small", "dark channel")]
+        results = [folder / f"on {truth.name}" / method for method in ("small", "dark channel")]
         smokepair("desmoke", truth, results[0], "--weights", folder / "run")
         smokepair("desmoke", truth, results[1])
         smokepair("evaluate", *results, "--truth", truth, "--out", folder / f"{truth.name}-report")

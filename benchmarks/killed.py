@@ -12,8 +12,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from tests.rigs import APP, capture_arguments, kill_app, wait_until
-from tests.wire import Device
+from tests.helpers.rigs import APP, capture_arguments, kill_app, wait_until
+from tests.helpers.wire import Device
 
 LIMIT_S = 0.5
 

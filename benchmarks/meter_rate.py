@@ -6,8 +6,8 @@ from functools import partial
 import numpy as np
 
 from smokekit.meter.engine import Engine
-from smokekit.meter.look import look_at
 from smokekit.meter.meter import Meter
+from smokekit.meter.pyramid import build_pyramid
 from smokekit.meter.training.clips import make_clip
 from smokekit.meter.training.footage import Footage
 from smokekit.torch_device import best_device
@@ -35,7 +35,7 @@ def main():
         print(
             f"largest difference between the devices: {np.abs(results[0] - results[1]).max():.1e}"
         )
-    looks = [look_at(frame) for frame in frames]
+    looks = [build_pyramid(frame) for frame in frames]
     rate = per_second(partial(Meter(looks[0]).read, looks), len(looks))
     print(f"{best_device()}: with the alignment check too: {rate:.0f} frames a second")
 

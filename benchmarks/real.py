@@ -14,8 +14,6 @@ import cv2
 import skimage.data
 from scipy.stats import spearmanr
 
-from benchmarks import made_takes as made
-from benchmarks import optics_takes
 from curate.curator import curate_take
 from curate.ingest.paired.files import find_paired_set
 from curate.ingest.paired.intake import import_pairs
@@ -23,6 +21,8 @@ from curate.project.frames import list_frames
 from curate.project.project import Project
 from smokekit.meter.training.footage import HELD_OUT_VIEWS, read_video, view_of
 from smokekit.video.stills import read_picture
+from tests.helpers import optics_takes
+from tests.helpers import synthetic_takes as synthetic
 
 ROOMS = {
     "tuned": [("chelsea", (640, 360)), ("astronaut", (320, 240))],
@@ -37,7 +37,7 @@ def curated(folder, name, make, options):
         if take.scene == name:
             project.update_take(take.id, selected_with="")
             return curate_take(project, take.id), list_frames(project, take.id)
-    return made.curate_file(project, make(), name)
+    return synthetic.curate_file(project, make(), name)
 
 
 def is_wrong(frame, reference):
@@ -66,7 +66,7 @@ def plumes(folder, options):
         tally = Counter(kept=len(pairs), offered=letters.count("S") * ("C" in letters))
         tally["wrong"] = sum(is_wrong(*pair) for pair in pairs)
         tally["good"] = sum(
-            one[0] == "S" and "C" in letters and not is_wrong(*one) for one in pairs
+            row[0] == "S" and "C" in letters and not is_wrong(*row) for row in pairs
         )
         views[view_of(name)].update(tally)
         if options.verbose and (tally["wrong"] or tally["good"] < tally["offered"]):
@@ -128,7 +128,9 @@ def optics(folder, options):
 
 def rooms(folder, options):
     totals = defaultdict(Counter)
-    photos = [one for side, its in ROOMS.items() for one in its if options.views in ("all", side)]
+    photos = [
+        score for side, its in ROOMS.items() for score in its if options.views in ("all", side)
+    ]
     for photo, size in photos:
         left = skimage.data.stereo_motorcycle()[0] if photo == "motorcycle" else None
         picture = getattr(skimage.data, photo)() if left is None else left
@@ -137,7 +139,7 @@ def rooms(folder, options):
             script, name = optics_takes.Take(kind, picture, size[0]), f"{photo} {kind}"
 
             def video(script=script, path=folder / f"{name}.mp4"):
-                return path if path.exists() else made.write_video(path, script.pictures())
+                return path if path.exists() else synthetic.write_video(path, script.pictures())
 
             def truth(at, script=script):
                 return script.density(at), script.spoilt(at)
@@ -169,8 +171,8 @@ def others(folder, options):
     pairs = []
     for take in project.takes():
         project.update_take(take.id, selected_with="")
-        files = [one["file"] for one in curate_take(project, take.id).settings["pairs"]]
-        for row in (one for one in list_frames(project, take.id) if one.status != "reference"):
+        files = [entry["file"] for entry in curate_take(project, take.id).settings["pairs"]]
+        for row in (row for row in list_frames(project, take.id) if row.status != "reference"):
             sides = (files[at] for at in (row.ordinal, row.reference_ordinal))
             psnr = cv2.PSNR(*(read_picture(data / "surgical-pairs" / name) for name in sides))
             pairs.append((row, psnr))

@@ -17,7 +17,7 @@ import av
 import cv2
 import numpy as np
 
-from tests.numbered import number, number_of
+from tests.helpers.numbered import number, number_of
 
 CASES = {"1080p60": ((1920, 1080), 60, 1), "stereo": ((1280, 1024), 30, 2)}
 _PREPARED = 64
@@ -28,12 +28,12 @@ def feed(path, fps, seconds, raw):
     pictures = np.load(path)
     height, width = pictures.shape[1:3]
     if raw:
-        frames = (av.VideoFrame.from_ndarray(one, format="bgr24") for one in pictures)
+        frames = (av.VideoFrame.from_ndarray(picture, format="bgr24") for picture in pictures)
         prepared = [bytes(frame.reformat(format="yuyv422").planes[0]) for frame in frames]
     else:
         prepared = [
-            cv2.imencode(".jpg", one, [cv2.IMWRITE_JPEG_QUALITY, 85])[1].tobytes()
-            for one in pictures
+            cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, 85])[1].tobytes()
+            for picture in pictures
         ]
     del pictures
     with av.open("pipe:1", "w", "nut", container_options={"flush_packets": "1"}) as pipe:
@@ -58,14 +58,16 @@ def shown(count, fps):
 
 
 def prepare(path, size, seed):
-    from benchmarks import made_takes as made
     from smokekit.scenes.catalogue import make_scene
+    from tests.helpers import synthetic_takes as synthetic
 
     scene = make_scene("daylight", seed, size)
-    script = made.Script(scene.clean, [(0, 0), (_PREPARED // 4 - 1, 0.9)], depth=scene.depth, fps=1)
+    script = synthetic.Script(
+        scene.clean, [(0, 0), (_PREPARED // 4 - 1, 0.9)], depth=scene.depth, fps=1
+    )
     pictures = [
-        number(one.copy(), 4 * level + turn)
-        for level, one in enumerate(script.pictures())
+        number(picture.copy(), 4 * level + turn)
+        for level, picture in enumerate(script.pictures())
         for turn in range(4)
     ]
     np.save(path, pictures)
@@ -86,7 +88,7 @@ def memory_mb(pid):
 def measure(case, raw, seconds):
     from curate.project.pictures import TakePictures
     from curate.project.project import Project
-    from tests.rigs import APP, capture_arguments
+    from tests.helpers.rigs import APP, capture_arguments
 
     size, fps, eyes = CASES[case]
     with tempfile.TemporaryDirectory() as name:
@@ -130,8 +132,8 @@ def measure(case, raw, seconds):
         numbers = [number_of(frame.eyes[0]) for frame in footage.read(checked, 480)]
         wrong = min(
             sum(
-                shown(counts[at] + start, fps) != one
-                for at, one in zip(checked, numbers, strict=True)
+                shown(counts[at] + start, fps) != found_number
+                for at, found_number in zip(checked, numbers, strict=True)
             )
             for start in range(2 * fps)
         )

@@ -18,8 +18,8 @@ from pathlib import Path
 
 import numpy as np
 
-from tests.rigs import SMALL_CAMERA, capture_arguments, piped, wait_until
-from tests.wire import Device
+from tests.helpers.rigs import SMALL_CAMERA, capture_arguments, piped, wait_until
+from tests.helpers.wire import Device
 
 LIMITS_S = {
     "Ctrl+C": 0.5,
@@ -91,8 +91,8 @@ def main():
             "smokekit.meter.engine",
             "acquire.run.capture",
             "smokepair.commands.app",
-            "smokepair.commands.operating",
-            "tests.wire",
+            "smokepair.terminal.operator",
+            "tests.helpers.wire",
         ]
     )
     for fault, limit_s in LIMITS_S.items():

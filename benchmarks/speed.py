@@ -11,12 +11,13 @@ from collections import defaultdict
 from pathlib import Path
 from statistics import median
 
-from benchmarks import made_takes as made
-from curate.export.reading import read_export
+from curate.export.files.reading import read_export
 from curate.project.project import Project
-from curate.select.settings import band_counts, change_settings
+from curate.select.change_settings import change_settings
+from curate.select.settings import band_counts
 from smokekit.scenes.catalogue import SETTINGS, make_scene
-from tests.rigs import APP
+from tests.helpers import synthetic_takes as synthetic
+from tests.helpers.rigs import APP
 
 H264 = "-preset", "veryfast", "-crf", "21", "-g", "60", "-sc_threshold", "0"
 
@@ -35,8 +36,8 @@ def long_take(folder, keyframe_s):
     if not master.exists():
         scene = make_scene("daylight", 9003, (1920, 1080))
         curve = [(0, 0), (8, 0), (20, 0.6), (45, 0.95), (55, 0.95), (80, 0.35), (112, 0), (120, 0)]
-        script = made.Script(scene.clean, curve, depth=scene.depth, fps=5)
-        made.write_video(master, script.pictures(), 5, crf="14", preset="ultrafast")
+        script = synthetic.Script(scene.clean, curve, depth=scene.depth, fps=5)
+        synthetic.write_video(master, script.pictures(), 5, crf="14", preset="ultrafast")
     if not path.exists():
         encoding = [
             "-preset",
@@ -118,8 +119,8 @@ def peers(folder, videos):
     out.mkdir()
     script = [sys.executable, Path(__file__).with_name("lab_script.py"), out, *videos]
     sampling = (
-        ["ffmpeg", "-v", "error", "-i", one, "-vf", "fps=0.5", out / f"{one.stem}-%03d.png"]
-        for one in videos
+        ["ffmpeg", "-v", "error", "-i", video, "-vf", "fps=0.5", out / f"{video.stem}-%03d.png"]
+        for video in videos
     )
     return measured(script)[0], measured(*sampling)[0]
 
@@ -132,7 +133,7 @@ def compare(folder, names, runs):
         videos = inputs(folder)[name]()
         rounds = [(*ours(folder, videos), *peers(folder, videos)) for _ in range(runs)]
         seconds, memory, script, ffmpeg = map(median, zip(*rounds, strict=True))
-        densities = [one.row["density"] for one in read_export(folder / "out")]
+        densities = [pair.row["density"] for pair in read_export(folder / "out")]
         counts = (
             len(densities),
             sum(map(bool, band_counts(densities))),
@@ -140,7 +141,7 @@ def compare(folder, names, runs):
         )
         cells = (
             name,
-            *(f"{one:.1f} s" for one in (seconds, script, ffmpeg)),
+            *(f"{time_s:.1f} s" for time_s in (seconds, script, ffmpeg)),
             *counts,
             f"{memory:.0f} MB",
         )
@@ -169,7 +170,9 @@ def scaling(folder):
     for at, path in enumerate(views):
         if not path.exists():
             clean = make_scene(SETTINGS[at % 4], 9700 + at, (384, 216)).clean
-            made.write_video(path, made.Script(clean, [(0, 0), (3, 0), (10, 0.7)]).pictures())
+            synthetic.write_video(
+                path, synthetic.Script(clean, [(0, 0), (3, 0), (10, 0.7)]).pictures()
+            )
     for name, sizes in {"length": ([short], [tenfold]), "takes": (views[:10], views)}.items():
         figures = ["{:.1f} s, {:.0f} MB".format(*ours(folder, videos)) for videos in sizes]
         print(f"ten times the {name}: {' to '.join(figures)}", flush=True)

@@ -127,10 +127,10 @@ def measure(scratch, video):
     window, pulse = Window(), Pulse()
     window.resize(1920, 1080)
     window.show()
-    desk, viewer = window.desk, window.review.viewer
+    context, viewer = window.context, window.review.viewer
 
     def idle():
-        return not desk.reader.busy and not any(lane.busy for lane in desk.lanes)
+        return not context.reader.busy and not any(worker.busy for worker in context.workers)
 
     def stall(name, action):
         pause(0.3)
@@ -149,9 +149,9 @@ def measure(scratch, video):
             viewer.pair.repaint()
         return first, 1000 * (time.perf_counter() - started)
 
-    desk.open(scratch / "project", create=True)
-    wait(lambda: desk.project and idle())
-    stall("import", lambda: desk.import_files([video]))
+    context.open(scratch / "project", create=True)
+    wait(lambda: context.project and idle())
+    stall("import", lambda: context.import_files([video]))
     window.turn_to(window.review)
     for name, move, gap_s in (
         ("step to the next frame considered", lambda: viewer.step(1), 0.25),
@@ -170,9 +170,9 @@ def measure(scratch, video):
     setup.ready.setChecked(True)
     stall("capture", setup.start.click)
 
-    swell(desk.project, 200, 503)
+    swell(context.project, 200, 503)
     viewer.snapshot, pulse.last, pulse.longest = None, time.perf_counter(), 0
-    desk.open(scratch / "project")
+    context.open(scratch / "project")
     print(
         "opening 200 takes and 100,000 frames:",
         f"{wait(lambda: viewer.snapshot and viewer.isVisible()):.0f} ms;",

@@ -4,9 +4,10 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import asdict
 from typing import Any
 
-from curate.measure.stored import measurements_of, refresh_rivals
+from curate.measure.stored import measurements_of, refresh_same_view
 from curate.project.clean_frames import OtherTakes, borrowers, read_other_takes, store_clean_frames
 from curate.project.decisions import Decisions, load_decisions
 from curate.project.findings import masked_cells
@@ -15,10 +16,11 @@ from curate.project.project import Project
 from curate.project.records import MARKS_WAITING, Origin, SelectedFrame, Status, Take, Verdict
 from curate.project.schema import takes
 from curate.select.by_hand import apply_decisions
-from curate.select.figures import Comparer
+from curate.select.checks.table import CHECKS
+from curate.select.comparison import Comparer
 from curate.select.result import Selection, unpaired
-from curate.select.selection import SELECTION_VERSION, Chosen, Selector, select_take
-from curate.select.settings import Settings, load_settings
+from curate.select.selection import SELECTION_VERSION, ChosenReference, Selector, select_take
+from curate.select.settings import Settings, settings_of
 from smokekit.errors import SmokepairError
 from smokekit.meter.version import METER_VERSION
 from smokekit.progress import Progress, silent
@@ -41,7 +43,7 @@ def curate_take(project: Project, take_id: int, progress: Progress = silent) -> 
 
         keep_marks(project, take, lambda trial: selected_frames(project, take, trial, progress))
         take = _bring_up_to_date(project, take_id, progress)
-    affected = refresh_rivals(project)
+    affected = refresh_same_view(project)
     if not affected and take == before:
         return take
     with project.index.read() as connection:
@@ -53,6 +55,17 @@ def curate_take(project: Project, take_id: int, progress: Progress = silent) -> 
     return project.take(take_id)
 
 
+def is_curated(project: Project, take: Take) -> bool:
+    """Whether a take's verdicts follow from its settings and decisions as they are now."""
+    with project.index.read() as connection:
+        decisions = load_decisions(connection, take.id)
+        others = read_other_takes(connection, take.id, decisions.reference)
+    settings = settings_of(project, take, decisions)
+    if not take.selected_with:  # Never selected, or selected while another take was unreadable.
+        return take.summary.get("thresholds") == asdict(settings)
+    return take.selected_with == _key(take, settings, decisions, others)
+
+
 def selected_frames(
     project: Project, take: Take, decisions: Decisions, progress: Progress = silent
 ) -> list[SelectedFrame]:
@@ -60,7 +73,7 @@ def selected_frames(
     with project.index.read() as connection:
         others = read_other_takes(connection, take.id, decisions.reference)
         stored = load_frames(connection, take.id)
-    settings = load_settings(project)
+    settings = settings_of(project, take, decisions)
     return _select(project, take, settings, decisions, others, stored, progress).frames
 
 
@@ -68,28 +81,35 @@ def _key(take: Take, settings: Settings, decisions: Decisions, others: OtherTake
     """Return what differs whenever anything does that selection reads."""
     read: list[Any] = [METER_VERSION, decisions.mark]
     if not take.reviewed:
-        read += [SELECTION_VERSION, settings, others]
+        checks = [(check.reason, check.limit, check.wording) for check in CHECKS]
+        read += [SELECTION_VERSION, checks, settings, others]
     return hashlib.sha256(repr(read).encode()).hexdigest()
 
 
 def _bring_up_to_date(project: Project, take_id: int, progress: Progress) -> Take:
     while True:
-        take, settings = project.take(take_id), load_settings(project)
+        take = project.take(take_id)
         with project.index.read() as connection:
             decisions = load_decisions(connection, take_id)
             others = read_other_takes(connection, take_id, decisions.reference)
-            if take.selected_with == (key := _key(take, settings, decisions, others)):
-                return take
+        settings = settings_of(project, take, decisions)
+        if take.selected_with == (key := _key(take, settings, decisions, others)):
+            return take
+        with project.index.read() as connection:
             stored = load_frames(connection, take_id)
         selection = _select(project, take, settings, decisions, others, stored, progress)
         verdicts = apply_decisions(selection.frames, decisions)
         frozen = take.reviewed and stored
-        survey = _frozen_survey(take) if frozen else _survey(project, take, selection, verdicts)
+        summary = (
+            _frozen_summary(take)
+            if frozen
+            else _summary(project, take, settings, selection, verdicts)
+        )
         with project.index.write() as connection:
             # Another program may have stored another result, or frozen this one, meanwhile.
             unmoved = takes.c.selected_with == take.selected_with, takes.c.reviewed == take.reviewed
             update = takes.update().where(takes.c.id == take_id, *unmoved)
-            done = {"survey": survey, "selected_with": "" if selection.provisional else key}
+            done = {"summary": summary, "selected_with": "" if selection.provisional else key}
             if stored_now := connection.execute(update, done).rowcount:
                 store_frames(connection, take_id, selection.frames, stored)
                 store_verdicts(connection, take_id, verdicts)
@@ -122,7 +142,7 @@ def _select(
         from smokekit.video.reader import FrameMissingError
 
         # Once a take has been curated, someone may rely on its frames' numbers.
-        if not isinstance(error, FrameMissingError) or take.survey or decisions.mark:
+        if not isinstance(error, FrameMissingError) or take.summary or decisions.mark:
             raise
         recount(project, take)
         return attempt()
@@ -132,41 +152,50 @@ def _frozen_frames(
     comparer: Comparer, settings: Settings, decisions: Decisions, stored: Sequence[SelectedFrame]
 ) -> list[SelectedFrame]:
     """Return a reviewed take's frames as they are, with those that were inserted by hand."""
-    frames = [one for one in stored if one.origin != Origin.MANUAL or one.ordinal in decisions.keep]
+    frames = [
+        frame
+        for frame in stored
+        if frame.origin != Origin.MANUAL or frame.ordinal in decisions.keep
+    ]
     masks, fresh = masked_cells(stored), defaultdict(list)
-    for at in sorted(decisions.keep.keys() - {one.ordinal for one in frames}):
-        fresh[min(stored, key=lambda one: abs(one.ordinal - at)).reference].append(at)
+    for at in sorted(decisions.keep.keys() - {frame.ordinal for frame in frames}):
+        fresh[min(stored, key=lambda frame: abs(frame.ordinal - at)).reference].append(at)
     for reference, ordinals in fresh.items():
         if reference:
-            chosen = Chosen(reference, masks.get(reference))
+            chosen = ChosenReference(reference, masks.get(reference))
             frames += Selector(comparer, settings, chosen).insert(ordinals)
         else:
             frames += unpaired(comparer, settings, ordinals)
-    return sorted(frames, key=lambda one: one.ordinal)
+    return sorted(frames, key=lambda frame: frame.ordinal)
 
 
-def _frozen_survey(take: Take) -> dict[str, Any]:
-    older = [] if take.survey.get("meter") == METER_VERSION else [_OLDER_METER]
-    return take.survey | {"findings": list(dict.fromkeys([*take.survey["findings"], *older]))}
+def _frozen_summary(take: Take) -> dict[str, Any]:
+    older = [] if take.summary.get("meter") == METER_VERSION else [_OLDER_METER]
+    return take.summary | {"findings": list(dict.fromkeys([*take.summary["findings"], *older]))}
 
 
-def _survey(
-    project: Project, take: Take, selection: Selection, verdicts: dict[int, Verdict]
+def _summary(
+    project: Project,
+    take: Take,
+    settings: Settings,
+    selection: Selection,
+    verdicts: dict[int, Verdict],
 ) -> dict[str, Any]:
     """Return what is stored about a take as a whole, with what a new meter has changed in it."""
-    survey = {
+    summary = {
         "meter": METER_VERSION,
+        "thresholds": asdict(settings),
         "findings": selection.remarks,
         "overlay_chance": selection.overlay_chance,
     }
-    before = take.survey.get("kept_by_older_meter")
-    if take.survey and take.survey.get("meter") != METER_VERSION:
+    before = take.summary.get("kept_by_older_meter")
+    if take.summary and take.summary.get("meter") != METER_VERSION:
         before = [row.ordinal for row in list_frames(project, take.id) if row.status == Status.KEPT]
     if before is None:
-        return survey
+        return summary
     kept = {at for at, verdict in verdicts.items() if verdict.status is Status.KEPT}
     change = (
         f"It was measured again with a new meter. Of its {count(len(before), 'earlier pair')}, "
         f"{len(kept & set(before))} stay, and {len(kept - set(before))} are new."
     )
-    return survey | {"findings": [*selection.remarks, change], "kept_by_older_meter": before}
+    return summary | {"findings": [*selection.remarks, change], "kept_by_older_meter": before}

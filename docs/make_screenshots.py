@@ -44,9 +44,9 @@ def _walk(app: QApplication, project: Path, options: argparse.Namespace) -> None
     window = Window()
     window.resize(*options.size)
     window.show()
-    desk = window.desk
+    context = window.context
 
-    def wait(condition=lambda: not desk.reader.busy and not desk.tasks.busy) -> None:
+    def wait(condition=lambda: not context.reader.busy and not context.tasks.busy) -> None:
         deadline = time.monotonic() + 90
         while not condition():
             assert time.monotonic() < deadline
@@ -66,7 +66,7 @@ def _walk(app: QApplication, project: Path, options: argparse.Namespace) -> None
         )
     reference = references_in_use(stored, [1])[0]
     Labeller(stored, reference).click("crate", [(440, 290, True)])
-    desk.open(project)
+    context.open(project)
     wait()
     window.turn_to(window.rig)
     for name, driver, port in (("fog", "enttec-pro", "COM3"), ("suction", "lcus", "COM4")):
@@ -88,8 +88,8 @@ def _walk(app: QApplication, project: Path, options: argparse.Namespace) -> None
     setup.start.click()
     wait(lambda: (window.capture.status.density or 0) > 0.4)
     shoot("capture")
-    desk.stop()
-    wait(lambda: not desk.armed)
+    context.stop()
+    wait(lambda: not context.armed)
     window.notice.hide()
     window.turn_to(window.review)
     window.review.show_take(2)

@@ -25,7 +25,10 @@ def _check_libraries() -> None:
         os.environ.get("QT_QPA_PLATFORM", "wayland" if os.environ.get("WAYLAND_DISPLAY") else "xcb")
         == "xcb"
     )
-    for library in [qt / "lib/libQt6Gui.so.6", *([qt / "plugins/platforms/libqxcb.so"] * on_x)]:
+    libraries = [qt / "lib/libQt6Gui.so.6"]
+    if on_x:
+        libraries.append(qt / "plugins/platforms/libqxcb.so")
+    for library in libraries:
         try:
             if library.exists():
                 ctypes.CDLL(str(library))

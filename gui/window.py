@@ -22,7 +22,7 @@ from PySide6.QtWidgets import QApplication, QButtonGroup, QProgressBar, QStacked
 
 from acquire.run.operator import Status
 from curate.project.project import INDEX_NAME
-from gui.desk import Desk
+from gui.context import AppContext
 from gui.pages.capture.page import CapturePage
 from gui.pages.dataset.page import DatasetPage
 from gui.pages.review.page import ReviewPage
@@ -33,6 +33,7 @@ from gui.widgets.alarms import AlarmBanner
 from gui.widgets.banner import Banner
 from gui.widgets.basics import button, column, give_key, label, panel, row
 from gui.widgets.stop import FOG_COLOUR, OutputLamp, StopButton
+from gui.workers.messages import Command
 from smokekit.errors import as_sentence
 from smokekit.log import log
 
@@ -51,9 +52,13 @@ class Window(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.desk = desk = Desk(self)
-        self.start, self.rig, self.capture = StartPage(desk), RigPage(desk), CapturePage(desk)
-        self.review, self.dataset = ReviewPage(desk), DatasetPage(desk)
+        self.context = context = AppContext(self)
+        self.start, self.rig, self.capture = (
+            StartPage(context),
+            RigPage(context),
+            CapturePage(context),
+        )
+        self.review, self.dataset = ReviewPage(context), DatasetPage(context)
         self._pages, self._tabs = QStackedWidget(), QButtonGroup(self)
         pages = {
             "Start": self.start,
@@ -71,12 +76,20 @@ class Window(QWidget):
             tab.setEnabled(page is self.start)
             self._tabs.addButton(tab, self._pages.addWidget(page))
         self._tabs.idClicked.connect(self._pages.setCurrentIndex)
-        self.stop, self.outputs, self.cue = StopButton(desk.stop), OutputLamp(), AlarmBanner(desk)
+        self.stop, self.outputs, self.cue = (
+            StopButton(context.stop),
+            OutputLamp(),
+            AlarmBanner(context),
+        )
         self._simulation = label(bold=True)
         self.notice = Banner(1, "Close")
         self._task, self._bar = label(wrap=False), QProgressBar()
         self._progress = panel(
-            row(self._task, (self._bar, 1), button("Cancel", lambda: desk.tasks.tell("stop")))
+            row(
+                self._task,
+                (self._bar, 1),
+                button("Cancel", lambda: context.tasks.send(Command.STOP)),
+            )
         )
         self._progress.hide()
         side = panel(column(*self._tabs.buttons(), self._simulation, None, self.outputs, self.stop))
@@ -94,23 +107,23 @@ class Window(QWidget):
         self.turn_to(self.start)
 
     def _connect(self) -> None:
-        desk = self.desk
-        desk.said.connect(self.notice.tell)
-        desk.opened.connect(self._opened)
-        desk.progressed.connect(self._show_progress)
-        desk.rig_reported.connect(self._show_rig)
-        desk.rig_changed.connect(self._show_simulation)
-        self.cue.answered.connect(self._lane_changed)
-        desk.review_wanted.connect(self.review.open_take)
-        desk.review_wanted.connect(lambda: self.turn_to(self.review))
-        desk.capture_wanted.connect(self.capture.setup.prepare)
-        desk.capture_wanted.connect(lambda: self.turn_to(self.capture))
-        for lane in desk.lanes:
-            lane.changed.connect(self._lane_changed)
+        context = self.context
+        context.said.connect(self.notice.tell)
+        context.opened.connect(self._opened)
+        context.progressed.connect(self._show_progress)
+        context.rig_reported.connect(self._show_rig)
+        context.rig_changed.connect(self._show_simulation)
+        self.cue.answered.connect(self._worker_changed)
+        context.review_wanted.connect(self.review.open_take)
+        context.review_wanted.connect(lambda: self.turn_to(self.review))
+        context.capture_wanted.connect(self.capture.setup.prepare)
+        context.capture_wanted.connect(lambda: self.turn_to(self.capture))
+        for worker in context.workers:
+            worker.changed.connect(self._worker_changed)
 
     def _restore(self) -> None:
         self.resize(1340, 720)
-        stored: list[Any] = [self.desk.memory.value(key) for key in ("geometry", "splitter")]
+        stored: list[Any] = [self.context.memory.value(key) for key in ("geometry", "splitter")]
         if all(stored):
             self.restoreGeometry(stored[0])
             self.review.viewer.splitter.restoreState(stored[1])
@@ -121,17 +134,17 @@ class Window(QWidget):
         self._tabs.button(self._pages.indexOf(page)).setChecked(True)
 
     def _opened(self) -> None:
-        self.setWindowTitle(f"{self.desk.root.name} – Smokepair")
+        self.setWindowTitle(f"{self.context.root.name} – Smokepair")
         for tab in self._tabs.buttons():
             tab.setEnabled(True)
-        if project := self.desk.project:
-            self.desk.reader.run(
+        if project := self.context.project:
+            self.context.reader.run(
                 project.takes,
                 lambda takes: self.turn_to(
                     self.review
                     if takes
                     else self.dataset
-                    if self.desk.tasks.waiting > 1
+                    if self.context.tasks.waiting > 1
                     else self.rig
                 ),
             )
@@ -143,18 +156,18 @@ class Window(QWidget):
         self._progress.show()
 
     def _show_rig(self, status: Status) -> None:
-        self.outputs.show_levels(status.levels, bool(self.desk.armed))
+        self.outputs.show_levels(status.levels, bool(self.context.armed))
         if self._fogging != bool(status.levels.fog):
             self._fogging = not self._fogging
             self.update()
 
     def _show_simulation(self) -> None:
-        self._simulation.setText(self.desk.rig.simulation if self.desk.rig else "")
+        self._simulation.setText(self.context.rig.simulation if self.context.rig else "")
 
-    def _lane_changed(self) -> None:
-        if not self.desk.tasks.busy:
+    def _worker_changed(self) -> None:
+        if not self.context.tasks.busy:
             self._progress.hide()
-        self.stop.set_armed(bool(self.desk.armed))
+        self.stop.set_armed(bool(self.context.armed))
         if self._closing:
             self.close()
 
@@ -173,25 +186,25 @@ class Window(QWidget):
         """Open a project that is dropped here, and import anything else."""
         paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
         if len(paths) == 1 and (paths[0] / INDEX_NAME).is_file():
-            self.desk.open(paths[0])
+            self.context.open(paths[0])
         else:
-            self.desk.import_files(paths)
+            self.context.import_files(paths)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         """Switch off at once, and close when the workers have come to rest."""
         self._closing = self.capture.closing = True
-        self.desk.stop()
-        self.desk.tasks.tell("stop")
+        self.context.stop()
+        self.context.tasks.send(Command.STOP)
         self.review.thresholds.flush()
-        if self.cue.unsafe or any(lane.busy for lane in self.desk.lanes):
+        if self.cue.unsafe or any(worker.busy for worker in self.context.workers):
             event.ignore()
             return
-        self.desk.memory.setValue("geometry", self.saveGeometry())
-        self.desk.memory.setValue("splitter", self.review.viewer.splitter.saveState())
+        self.context.memory.setValue("geometry", self.saveGeometry())
+        self.context.memory.setValue("splitter", self.review.viewer.splitter.saveState())
         self.review.viewer.pictures.close()
-        self.desk.reader.close()
-        for lane in self.desk.lanes:
-            lane.close()
+        self.context.reader.close()
+        for worker in self.context.workers:
+            worker.close()
 
 
 def run(project: Path | None) -> None:
@@ -200,11 +213,11 @@ def run(project: Path | None) -> None:
     app.setApplicationName("Smokepair")
     app.setStyle("Fusion")  # It follows the system's light or dark theme everywhere.
     log().info("the window opens")
-    sys.excepthook = lambda kind, error, trace: window.desk.fail(as_sentence(error))
+    sys.excepthook = lambda kind, error, trace: window.context.fail(as_sentence(error))
     window = Window()
     window.show()
     if project:
-        window.desk.open(project)
+        window.context.open(project)
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: window.close())
     # Python handles a signal only when it runs, so it is woken now and then.

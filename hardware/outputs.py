@@ -1,5 +1,6 @@
 """The interface to a rig's fog machine and suction."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
@@ -10,6 +11,9 @@ LEASE_S = 1.0
 
 class ArmingError(SmokepairError):
     """The outputs cannot be opened. Nothing has fired."""
+
+    outputs: Sequence[str] = ()
+    """The outputs whose device is at fault, if that is known."""
 
 
 class Levels(NamedTuple):
@@ -33,7 +37,7 @@ class Report:
     level: float | None = None
     text: str = ""
     link: str = ""
-    """The outputs on the link that a `fault` or its recovery is about."""
+    """The outputs on the link that a `fault`, its recovery or a refusal is about."""
 
 
 class Outputs(Protocol):

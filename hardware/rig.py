@@ -7,9 +7,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from hardware.addresses import NETWORK_PORT, UDP_PORTS, node_identity, port_identity
-from hardware.passwords import HIDDEN, redact
-from hardware.profiles import Profile, built_in_profiles
+from hardware.cameras.passwords import HIDDEN, redact
+from hardware.drivers.addresses import NETWORK_PORT, UDP_PORTS, node_identity, port_identity
+from hardware.drivers.profiles import Profile, built_in_profiles
 from smokekit.toml_files import KeyedError, Strict, load_toml
 
 SIMULATED, MANUAL = "simulated", "manual"
@@ -193,7 +193,10 @@ class OutputConfig(Strict):
             return "with different drivers or speeds"
         if self.driver == "strings":
             return "and a string" if {self.on, self.off} & {other.on, other.off} else None
-        taken = [set(range(one.channel, one.channel + one.fixture.width)) for one in (self, other)]
+        taken = [
+            set(range(output.channel, output.channel + output.fixture.width))
+            for output in (self, other)
+        ]
         return "and a channel" if taken[0] & taken[1] and self.unit == other.unit else None
 
 

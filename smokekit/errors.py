@@ -2,10 +2,28 @@
 
 import errno
 import traceback
+from enum import Enum, auto
+
+
+class Remedy(Enum):
+    """What would put an error right. The command line and the window each say how to do it."""
+
+    CONFIRM = auto()
+    CURATE = auto()
+    LABEL_DEPTH = auto()
+    NAME_FRAME = auto()
+    REOPEN = auto()
+    SET_ATTRIBUTE = auto()
 
 
 class SmokepairError(Exception):
-    """A fault that the user can act on. Its message is one sentence naming the cause."""
+    """A fault that the user can act on. Its message names the cause, and no command or button."""
+
+    remedy: Remedy | None = None
+
+    def __init__(self, message: object = "", remedy: Remedy | None = None) -> None:
+        super().__init__(message)
+        self.remedy = remedy or self.remedy
 
 
 def explain(error: SmokepairError | OSError) -> str:

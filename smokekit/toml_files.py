@@ -60,11 +60,11 @@ def first_problem(error: ValidationError) -> tuple[tuple[str | int, ...], str]:
     """Return the key at fault and a sentence about it."""
     problems = error.errors()
     # A misspelt key is reported as unknown and as missing, and the first says more.
-    problem = min(problems, key=lambda one: one["type"] != "extra_forbidden")
+    problem = min(problems, key=lambda item: item["type"] != "extra_forbidden")
     key: tuple[Any, ...] = problem["loc"]
     name = next((part for part in reversed(key) if isinstance(part, str)), "")
     if problem["type"] == "extra_forbidden":
-        missing = [str(one["loc"][-1]) for one in problems if one["type"] == "missing"]
+        missing = [str(item["loc"][-1]) for item in problems if item["type"] == "missing"]
         return key, f"unknown key “{name}”{guess(name.lower(), missing)}"
     if problem["type"] == "missing":
         return key, f"“{name}” is missing."

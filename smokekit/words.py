@@ -27,6 +27,6 @@ def guess(typed: str, known: Iterable[str]) -> str:
     return f"; did you mean “{close[0]}”?" if close else "."
 
 
-def spelt_out(attributes: Mapping[str, str]) -> str:
+def describe_attributes(attributes: Mapping[str, str]) -> str:
     """Return "space: large, light: natural"."""
     return ", ".join(f"{name}: {level}" for name, level in attributes.items())

@@ -1,20 +1,24 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
-from pathlib import Path
 
-import cv2
 import psutil
 import pytest
 from hypothesis import HealthCheck, settings
 
 import main
-from benchmarks import made_takes as made
+from acquire.protocol.steps import Protocol
+from acquire.run.capture import capture
 from curate.project.project import Project
+from hardware.rig import simulated_rig
 from smokekit.scenes.catalogue import make_scene
-from tests.rigs import APP, is_guard
-from tests.wire import Device
+from tests.helpers import synthetic_takes as synthetic
+from tests.helpers.rigs import APP, is_guard
+from tests.helpers.small_takes import SIZE
+from tests.helpers.stereo import EYE
+from tests.helpers.wire import Device
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 os.environ["HF_HUB_OFFLINE"] = "1"
@@ -27,8 +31,6 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
-
-SIZE = (384, 216)
 
 
 class Result:
@@ -93,27 +95,16 @@ def room():
 
 @pytest.fixture(scope="session")
 def rise_and_fall(room):
-    return made.Script(
+    return synthetic.Script(
         room.clean, [(0, 0), (3, 0), (11, 0.96), (13, 0.96), (21, 0), (25, 0)], depth=room.depth
     )
 
 
 @pytest.fixture(scope="session")
 def video(rise_and_fall, tmp_path_factory):
-    return made.write_video(
+    return synthetic.write_video(
         tmp_path_factory.mktemp("videos") / "smoke.mp4", rise_and_fall.pictures()
     )
-
-
-def exported(out: Path):
-    """Return an export's rows, each with its two pictures."""
-    rows = []
-    for listing in out.glob("*/metadata.jsonl"):
-        for row in map(json.loads, listing.read_text().splitlines()):
-            for side in ("smoky", "clean"):
-                row[side] = cv2.imread(str(listing.parent / row[f"{side}_file_name"]))
-            rows.append(row | {"split": listing.parent.name})
-    return sorted(rows, key=lambda row: row["smoky_file_name"])
 
 
 @pytest.fixture(autouse=True)
@@ -133,14 +124,14 @@ def no_guard_is_left(tmp_path_factory):
     yield
     mine = str(tmp_path_factory.getbasetemp())
     guards = [
-        one
-        for one in psutil.process_iter()
-        if is_guard(one) and one.environ().get("XDG_STATE_HOME", "").startswith(mine)
+        process
+        for process in psutil.process_iter()
+        if is_guard(process) and process.environ().get("XDG_STATE_HOME", "").startswith(mine)
     ]
     left = {
-        one: one.environ()["XDG_STATE_HOME"]
-        for one in psutil.wait_procs(guards, 3)[1]
-        if is_guard(one)
+        process: process.environ()["XDG_STATE_HOME"]
+        for process in psutil.wait_procs(guards, 3)[1]
+        if is_guard(process)
     }
     for guard in left:
         guard.kill()
@@ -157,9 +148,23 @@ def widget(tmp_path):
 
 @pytest.fixture
 def tech(qtbot, monkeypatch):
-    from tests.technician import Technician
+    from tests.helpers.technician import Technician
 
     monkeypatch.setattr("gui.pages.capture.page.SIMULATED_SPEED", 12)
     technician = Technician(qtbot)
     yield technician
     technician.leave()
+
+
+@pytest.fixture(scope="session")
+def captured(tmp_path_factory):
+    project = Project.open_or_create(tmp_path_factory.mktemp("stereo") / "project")
+    camera = simulated_rig(view="endoscope", seed=5, size=EYE, fps=2, stereo="side-by-side")
+    steps = Protocol(step=[{"do": "wait", "seconds": 2}, {"do": "fog", "seconds": 3}])
+    capture(project, "organ", camera, steps)
+    return project.root
+
+
+@pytest.fixture
+def stereo(captured, tmp_path):
+    return shutil.copytree(captured, tmp_path / "stereo")

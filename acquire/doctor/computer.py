@@ -13,8 +13,8 @@ import numpy as np
 
 from acquire.recording.recording import RESERVE_BYTES
 from acquire.run.operator import Check, Outcome
-from smokekit.meter.look import look_at
 from smokekit.meter.meter import Meter, engine
+from smokekit.meter.pyramid import build_pyramid
 from smokekit.scenes.catalogue import make_scene
 
 _LIBRARIES = (
@@ -61,7 +61,9 @@ def check_meter() -> Check:
     """Read a known density, and time it."""
     clean = make_scene("daylight", 1, (256, 144)).clean
     smoky = clean + _TRIAL_DENSITY * (215 - clean)
-    reference, frame = (look_at(one.clip(0, 255).astype(np.uint8)) for one in (clean, smoky))
+    reference, frame = (
+        build_pyramid(picture.clip(0, 255).astype(np.uint8)) for picture in (clean, smoky)
+    )
     meter, trials = Meter(reference), 10
     density, began_s = meter.read([frame])[0].density, time.perf_counter()
     for _ in range(trials):
@@ -72,6 +74,8 @@ def check_meter() -> Check:
         f"a known {_TRIAL_DENSITY:.2f} as {density:.2f}."
     )
     if not abs(density - _TRIAL_DENSITY) < 0.05:
-        return Check("Meter", Outcome.REFUSED, f"{text} Try again with --device cpu.")
+        return Check(
+            "Meter", Outcome.REFUSED, f"{text} Choose the CPU, by setting SMOKEPAIR_DEVICE=cpu."
+        )
     slow = rate < _LEAST_READINGS_A_SECOND
     return Check("Meter", Outcome.WARNING if slow else Outcome.PASSED, text)

@@ -11,13 +11,20 @@ import tomli_w
 
 from acquire.doctor.computer import check_install, check_meter, check_writing
 from acquire.doctor.outputs import try_outputs
-from acquire.run.filming import Filming
+from acquire.rig.preview import CameraPreview
 from acquire.run.operator import Check, Controls, NotOffError, Outcome, Status
-from acquire.run.scene_check import BLANK, WARM_UP_S, check_disk, check_locks, check_rate, is_blank
-from hardware.armed import left_on
+from acquire.safety.scene_check import (
+    BLANK,
+    WARM_UP_S,
+    check_disk,
+    check_locks,
+    check_rate,
+    is_blank,
+)
 from hardware.cameras import discovery
 from hardware.cameras.controls import lock_cameras
-from hardware.passwords import redact
+from hardware.cameras.passwords import redact
+from hardware.guard.armed import left_on
 from hardware.rig import Rig
 from smokekit.errors import SmokepairError, as_sentence
 from smokekit.log import log, log_file
@@ -54,7 +61,7 @@ def examine(
     if file.exists() and not file.read_bytes().startswith(_HEADING.encode()):
         raise SmokepairError(f"{file} is no earlier report; name another file.")
     file.write_text(_HEADING, "utf-8")
-    checks = [Check("Safety", Outcome.REFUSED, one.alarm) for one in left_on()]
+    checks = [Check("Safety", Outcome.REFUSED, record.alarm) for record in left_on()]
     parts: dict[str, Callable[[], Iterable[Check]]] = {
         "Install": lambda: [check_install()],
         "Disk": lambda: [check_writing(folder)],
@@ -74,14 +81,14 @@ def examine(
                     raise
     finally:
         file.write_text(_text(checks, rig), "utf-8")
-        log().info("doctor: %s", ", ".join(f"{one.name} {one.outcome}" for one in checks))
+        log().info("doctor: %s", ", ".join(f"{check.name} {check.outcome}" for check in checks))
     return Report(checks, file)
 
 
 def _devices() -> Iterator[Check]:
     for name, found in (("Cameras", discovery.cameras()), ("Ports", discovery.ports())):
         yield Check(
-            name, Outcome.PASSED, "; ".join(one.label for one in found) or "None is listed."
+            name, Outcome.PASSED, "; ".join(result.label for result in found) or "None is listed."
         )
 
 
@@ -100,7 +107,7 @@ def _try_rig(
     locks = lock_cameras(rig.camera)
     with (
         tempfile.TemporaryDirectory(dir=folder) as scratch,
-        Filming(rig.camera, folder=Path(scratch)) as camera,
+        CameraPreview(rig.camera, folder=Path(scratch)) as camera,
     ):
         camera.record(WARM_UP_S, watch)
         recording = camera.recording
@@ -128,6 +135,6 @@ def _text(checks: list[Check], rig: Rig | None) -> str:
         lines = log_file().read_text("utf-8", "replace").splitlines()[-_LOG_LINES:]
         parts += [
             "The end of the log:",
-            "\n".join(" ".join(map(redact, one.split(" "))) for one in lines),
+            "\n".join(" ".join(map(redact, line.split(" "))) for line in lines),
         ]
     return "\n\n".join(parts) + "\n"

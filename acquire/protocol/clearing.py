@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from acquire.protocol.gauge import BLIND_SUCTION_S, Gauge
 from acquire.protocol.runner import Demand
+from acquire.protocol.take_progress import BLIND_SUCTION_S, TakeProgress
 from hardware.outputs import Levels
 from hardware.rig import Rig
 
@@ -14,15 +14,15 @@ _TREND_S, _LEAST_FALL = 12.0, 0.005
 _HIDDEN_DENSITY = 0.9
 
 
-def clearing(gauge: Gauge, rig: Rig, fogged_s: float) -> Iterator[Demand]:
+def clearing(progress: TakeProgress, rig: Rig, fogged_s: float) -> Iterator[Demand]:
     """Yield a demand for each tick, for as long as there is something to gain."""
-    began_s = gauge.now_s
+    began_s = progress.now_s
     least_s, most_s = min(max(fogged_s, _BLIND_S[0]), _BLIND_S[1]), _LONGEST_S
     if not rig.suction:
         least_s = most_s = _SETTLING_S
-    while (elapsed_s := gauge.now_s - began_s) < most_s and not gauge.sees_clear:
-        recent = gauge.since(gauge.now_s - _TREND_S)
-        seen = gauge.density if gauge.trusted else None
+    while (elapsed_s := progress.now_s - began_s) < most_s and not progress.sees_clear:
+        recent = progress.since(progress.now_s - _TREND_S)
+        seen = progress.density if progress.trusted else None
         hidden = seen is not None and seen > _HIDDEN_DENSITY and elapsed_s < _BLIND_S[1]
         if elapsed_s >= least_s and not (
             hidden or (recent and recent[0] - recent[-1] > _LEAST_FALL)

@@ -8,10 +8,10 @@ import math
 from collections.abc import Generator, Iterator
 from statistics import fmean
 
-from acquire.protocol.gauge import Gauge
 from acquire.protocol.steps import Step
+from acquire.protocol.take_progress import TakeProgress
 from curate.select.settings import BANDS, band_centre, band_of
-from hardware.interlock import REST_S
+from hardware.guard.interlock import REST_S
 from hardware.outputs import OFF, Levels
 from hardware.rig import Rig
 
@@ -31,14 +31,14 @@ def _depth(density: float) -> float:
     return -math.log(max(1 - density, 0.01))
 
 
-def sweep(step: Step, gauge: Gauge, rig: Rig) -> Iterator[Levels]:
+def sweep(step: Step, progress: TakeProgress, rig: Rig) -> Iterator[Levels]:
     """Yield the levels for each tick, until the bands are full or no more can be done."""
-    return _Sweep(step, gauge, rig).run()
+    return _Sweep(step, progress, rig).run()
 
 
 class _Sweep:
-    def __init__(self, step: Step, gauge: Gauge, rig: Rig) -> None:
-        self._step, self._gauge, self._rig = step, gauge, rig
+    def __init__(self, step: Step, progress: TakeProgress, rig: Rig) -> None:
+        self._step, self._progress, self._rig = step, progress, rig
         self._per_fog_s: float | None = None
         """The depth that a second of fog adds."""
         self._per_suction_s = 0.15
@@ -46,17 +46,17 @@ class _Sweep:
         self._delay_s = _LONGEST_DELAY_S
         self._trial_s = _FIRST_BURST_S
         self._fruitless_s = self._fogged_s = 0.0
-        self._target, self._held, self._gained_s = -1, 0, gauge.now_s
+        self._target, self._held, self._gained_s = -1, 0, progress.now_s
         """The band aimed for, the pairs that it holds, and when it last gained one."""
 
     def run(self) -> Iterator[Levels]:
-        gauge, given_up = self._gauge, set[int]()
+        progress, given_up = self._progress, set[int]()
         while wanting := [
             band
             for band in range(BANDS)
-            if gauge.bands[band] < self._step.pairs_per_band and band not in given_up
+            if progress.bands[band] < self._step.pairs_per_band and band not in given_up
         ]:
-            if gauge.density is None or gauge.history[-1][0] < gauge.now_s - _STALE_S:
+            if progress.density is None or progress.history[-1][0] < progress.now_s - _STALE_S:
                 yield OFF  # Nothing is dosed blind.
                 continue
             density = self._density()
@@ -71,8 +71,10 @@ class _Sweep:
                 yield from self._draw(_depth(density), _depth(aim + 0.005))
             else:
                 yield from self._hold(OFF, 0.5)
-        if short := sum(pairs < self._step.pairs_per_band for pairs in gauge.bands):
-            gauge.note(f"The sweep left {short} bands short of {self._step.pairs_per_band} pairs.")
+        if short := sum(pairs < self._step.pairs_per_band for pairs in progress.bands):
+            progress.note(
+                f"The sweep left {short} bands short of {self._step.pairs_per_band} pairs."
+            )
 
     def _choose(self, wanting: list[int], density: float) -> int:
         """Return the band to aim for. Bands that were overshot wait for the way down."""
@@ -86,19 +88,23 @@ class _Sweep:
         return self._target
 
     def _aim_for(self, band: int) -> None:
-        self._target, self._held, self._gained_s = band, self._gauge.bands[band], self._gauge.now_s
+        self._target, self._held, self._gained_s = (
+            band,
+            self._progress.bands[band],
+            self._progress.now_s,
+        )
 
     def _has_stalled(self, target: int, density: float) -> bool:
         """Whether a band has gained no pair, and come no nearer, for too long."""
         aim, trend = band_centre(target), self._trend()
-        if self._gauge.bands[target] > self._held or (density < aim - 0.03 and trend > _DRIFT):
+        if self._progress.bands[target] > self._held or (density < aim - 0.03 and trend > _DRIFT):
             self._aim_for(target)
         reachable = density < aim or self._rig.suction or trend < -_DRIFT
         patient = self._fruitless_s or (band_of(density) != target and reachable)
-        return self._gauge.now_s - self._gained_s > _PATIENCE_S * (4 if patient else 1)
+        return self._progress.now_s - self._gained_s > _PATIENCE_S * (4 if patient else 1)
 
     def _density(self) -> float:
-        return fmean(self._gauge.since(self._gauge.history[-1][0] - 0.6))
+        return fmean(self._progress.since(self._progress.history[-1][0] - 0.6))
 
     def _is_short_of_fog(self, density: float, top: int) -> bool:
         needed_s = (_depth(band_centre(top)) - _depth(density)) / (self._per_fog_s or math.inf)
@@ -106,37 +112,37 @@ class _Sweep:
 
     def _trend(self) -> float:
         """Return how far the density has risen in half a minute."""
-        return self._density() - self._gauge.since(self._gauge.history[-1][0] - 30)[0]
+        return self._density() - self._progress.since(self._progress.history[-1][0] - 30)[0]
 
     def _hold(self, levels: Levels, seconds: float) -> Iterator[Levels]:
-        ends_s = self._gauge.now_s + seconds
+        ends_s = self._progress.now_s + seconds
         yield levels
-        while self._gauge.now_s < ends_s - 1e-6:
+        while self._progress.now_s < ends_s - 1e-6:
             yield levels
 
     def _fog(self, wanted: float) -> Generator[Levels, None, bool]:
         """Fire one burst and wait for it to show. Return whether more may follow."""
-        gauge, limits = self._gauge, self._rig.limits
+        progress, limits = self._progress, self._rig.limits
         seconds = wanted / self._per_fog_s if self._per_fog_s else self._trial_s
         seconds = min(max(seconds, _SHORTEST_S), _LONGEST_BURST_S, 0.9 * limits.burst_s)
         if self._fogged_s + seconds > limits.take_s:
-            gauge.note(
+            progress.note(
                 f"The sweep stopped dosing at the limit of {limits.take_s:g} s of fog a take."
             )
             return False
-        before, began_s = _depth(self._density()), gauge.now_s
+        before, began_s = _depth(self._density()), progress.now_s
         yield from self._hold(Levels(fog=self._step.level), seconds)
-        seconds = gauge.now_s - began_s
+        seconds = progress.now_s - began_s
         self._fogged_s += seconds
         yield from self._hold(OFF, max(REST_S + 0.2, self._delay_s + 1.5))
         noticeable = _NOTICEABLE * (1 + before)
         risen = [
             at_s
-            for at_s, density in gauge.history
+            for at_s, density in progress.history
             if at_s > began_s and _depth(density) > before + noticeable
         ]
         if risen:
-            rate = (max(map(_depth, gauge.since(began_s)[-4:])) - before) / seconds
+            rate = (max(map(_depth, progress.since(began_s)[-4:])) - before) / seconds
             if self._per_fog_s is None:
                 self._delay_s = min(risen[0] - began_s, _LONGEST_DELAY_S)
                 self._per_fog_s = max(rate, noticeable / seconds)
@@ -153,7 +159,7 @@ class _Sweep:
         else:
             self._per_fog_s *= 0.8
         if self._fruitless_s > _FRUITLESS_FOG_S:
-            gauge.note("The sweep stopped because the fog that it commanded did not show.")
+            progress.note("The sweep stopped because the fog that it commanded did not show.")
         return self._fruitless_s <= _FRUITLESS_FOG_S
 
     def _draw(self, before: float, wanted: float) -> Iterator[Levels]:

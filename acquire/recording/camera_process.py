@@ -18,12 +18,19 @@ from subprocess import Popen
 import av
 from filelock import FileLock
 
-from acquire.recording.reel import News, Reel, Saw, Stopped, Viewfinder, preview_width
+from acquire.recording.clip_recorder import (
+    ClipRecorder,
+    PreviewDecoder,
+    PreviewReady,
+    RecorderEvent,
+    RecordingStopped,
+    preview_width,
+)
 from hardware.cameras.kinds import camera_kinds
 from hardware.cameras.stream import StreamCamera
 from hardware.rig import CameraConfig
 from smokekit.errors import SmokepairError
-from smokekit.video.writer import Shot
+from smokekit.video.writer import CameraFrame
 
 RECORDER_LOCK = ".recorder.lock"
 
@@ -38,16 +45,16 @@ class _Feed:
         camera: StreamCamera,
         folder: Path | None,
         config: CameraConfig,
-        tell: Callable[[News], None],
+        tell: Callable[[RecorderEvent], None],
     ) -> None:
         self._view, self._camera, self._tell = view, camera, tell
-        self._reel = Reel(folder, view, camera)
-        self._viewfinder = Viewfinder(camera.source, preview_width(config))
+        self._clip_recorder = ClipRecorder(folder, view, camera)
+        self._preview_decoder = PreviewDecoder(camera.source, preview_width(config))
         frame_bytes = 3 * camera.source.width * camera.source.height * len(config.feeds)
-        self._to_write: queue.Queue[Shot | Stopped | None] = queue.Queue(
+        self._to_write: queue.Queue[CameraFrame | RecordingStopped | None] = queue.Queue(
             max(8, _QUEUE_BYTES // frame_bytes)
         )
-        self._to_show: queue.Queue[Shot] = queue.Queue(8)
+        self._to_show: queue.Queue[CameraFrame] = queue.Queue(8)
         self._stopping = False
         self._writing = threading.Thread(target=self._write, daemon=True)
 
@@ -77,19 +84,19 @@ class _Feed:
                 if unbroken and due:
                     self._to_show.put(shot)
                     shown_s = shot.time_s
-            self._to_write.put(Stopped(None, for_good=True))
+            self._to_write.put(RecordingStopped(None, for_good=True))
         except SmokepairError as error:
-            self._to_write.put(Stopped(str(error), for_good=False))
+            self._to_write.put(RecordingStopped(str(error), for_good=False))
 
     def _write(self) -> None:
         try:
-            while isinstance(item := self._to_write.get(), Shot):
-                for news in self._reel.write(item):
-                    self._tell(news)
-            for news in self._reel.close():
-                self._tell(news)
+            while isinstance(item := self._to_write.get(), CameraFrame):
+                for events in self._clip_recorder.write(item):
+                    self._tell(events)
+            for events in self._clip_recorder.close():
+                self._tell(events)
         except (OSError, av.FFmpegError, ValueError) as error:
-            item = Stopped(
+            item = RecordingStopped(
                 f"The recording could not be written: {getattr(error, 'strerror', None) or error}.",
                 for_good=True,
             )
@@ -100,43 +107,43 @@ class _Feed:
         told_s = 0.0
         while True:
             shot = self._to_show.get()
-            picture = self._viewfinder.picture(shot, shot.time_s - told_s >= 0.9 * _PREVIEW_S)
+            picture = self._preview_decoder.picture(shot, shot.time_s - told_s >= 0.9 * _PREVIEW_S)
             if picture is not None:
                 told_s = shot.time_s
-                self._tell(Saw(self._view, shot.time_s, picture))
+                self._tell(PreviewReady(self._view, shot.time_s, picture))
 
     def _sync(self) -> None:
         """Keep the disk caught up, so that a power cut loses little and the end is quick."""
         while True:
             time.sleep(0.5)
             with suppress(OSError, ValueError):  # The writer meets the same fault, and reports it.
-                if writer := self._reel.writer:
+                if writer := self._clip_recorder.writer:
                     writer.sync()
 
 
 def record(config: CameraConfig, folder: Path | None, parent: Connection) -> None:
     """Record until the parent says stop or dies."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent handles Ctrl+C, and then says stop.
-    outbox: queue.SimpleQueue[News | None] = queue.SimpleQueue()
+    outbox: queue.SimpleQueue[RecorderEvent | None] = queue.SimpleQueue()
     feeds: list[_Feed] = []
     programs: list[Popen[bytes]] = []
     kinds = camera_kinds(config)
 
-    def tell(news: News) -> None:
+    def tell(events: RecorderEvent) -> None:
         # A parent that is held up misses previews, and never holds up the recording.
-        if not isinstance(news, Saw) or outbox.qsize() < 4:
-            outbox.put(news)
+        if not isinstance(events, PreviewReady) or outbox.qsize() < 4:
+            outbox.put(events)
 
     def send() -> None:
         with suppress(OSError):
-            while (news := outbox.get()) is not None:
-                parent.send(news)
+            while (events := outbox.get()) is not None:
+                parent.send(events)
 
     def open_camera(view: int) -> None:
         try:
             feed = _Feed(view, StreamCamera(kinds[view], programs.append), folder, config, tell)
         except SmokepairError as error:
-            tell(Stopped(str(error), for_good=False))
+            tell(RecordingStopped(str(error), for_good=False))
             together.abort()
             return
         feeds.append(feed)

@@ -7,16 +7,14 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from acquire.recording.camera_process import RECORDER_LOCK
-from acquire.recording.reel import clip_place
-from curate.project.project import Project
+from acquire.recording.clip_recorder import clip_place
+from curate.project.project import TAKE_LOCK, Project
 from curate.project.records import MARKS_WAITING, StoredClip, Take
 from smokekit.checksums import sha256_of
 from smokekit.errors import SmokepairError
 from smokekit.video.container import VideoError
 from smokekit.video.probe import probe_video
 from smokekit.video.table import FrameTable
-
-TAKE_LOCK = ".take.lock"
 
 _RECORDER_EXIT_S = 30
 _NO_PICTURE_BYTES = 4096
@@ -49,7 +47,7 @@ def finish_take(
             raise SmokepairError(
                 f"A camera's video is unreadable or missing; {folder} was left as it is."
             )
-        project.delete_take(take)
+        project.discard_take(take)
         return None
     origin_s = clip_place(found[0][0])[1]
     stored = [

@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from acquire.recording.reel import (
-    Began,
-    Closed,
-    News,
-    Saw,
-    Stopped,
-    Wrote,
+from acquire.recording.clip_recorder import (
+    ClipClosed,
+    ClipStarted,
+    FrameWritten,
+    PreviewReady,
+    RecorderEvent,
+    RecordingStopped,
     clip_place,
     preview_width,
 )
@@ -35,7 +35,7 @@ class GrowingClip:
     """One clip, and its checksum once it is finished."""
 
     path: Path
-    rows: list[Wrote] = field(default_factory=list)
+    rows: list[FrameWritten] = field(default_factory=list)
     sha256: str | None = None
 
     def table(self) -> FrameTable:
@@ -58,7 +58,7 @@ class Recording:
         self.frames = self.dropped = 0
         self.errors_s: list[float] = []
         """The take's times at which a stream broke off between keyframes."""
-        self.stopped: Stopped | None = None
+        self.stopped: RecordingStopped | None = None
         self.seen_s = now_s
         """When the latest pictures were taken."""
         self._saw_s = [now_s for _ in config.feeds]
@@ -98,24 +98,24 @@ class Recording:
         size = sum(clip.path.stat().st_size for clips in self.views for clip in clips[:])
         return max(size, 1) / max(self.seen_s - self.origin_s, 0.1)
 
-    def hear(self, all_news: list[News], now_s: float) -> None:
+    def hear(self, all_news: list[RecorderEvent], now_s: float) -> None:
         """Take in a recorder's news."""
-        for news in all_news:
-            match news:
-                case Began(view, path, facts):
+        for events in all_news:
+            match events:
+                case ClipStarted(view, path, facts):
                     self.views[view].append(GrowingClip(path))
                     self.facts[view] = facts
-                case Wrote():
-                    self._add(news)
-                    self._heard_s[news.view] = now_s
-                case Closed(view, sha256):
+                case FrameWritten():
+                    self._add(events)
+                    self._heard_s[events.view] = now_s
+                case ClipClosed(view, sha256):
                     self.views[view][-1].sha256 = sha256
-                case Saw(view, time_s, picture):
+                case PreviewReady(view, time_s, picture):
                     self._pictures[view], self.seen_s, self._saw_s[view] = picture, time_s, now_s
-                case Stopped():
-                    self.stopped = self.stopped or news
+                case RecordingStopped():
+                    self.stopped = self.stopped or events
 
-    def _add(self, row: Wrote) -> None:
+    def _add(self, row: FrameWritten) -> None:
         clip = self.views[row.view][-1]
         clip.rows.append(row)
         self.frames += row.view == 0

@@ -10,19 +10,19 @@ from functools import partial
 from filelock import FileLock
 
 from acquire.protocol.steps import Protocol
-from acquire.recording.finishing import TAKE_LOCK, finish_take
+from acquire.recording.finishing import finish_take
 from acquire.recording.recorders import InlineRecorder, ProcessRecorder, Recorder
 from acquire.recording.recording import RESERVE_BYTES, Recording
 from acquire.run.journal import Journal
-from acquire.run.live import LiveCuration
-from acquire.run.lookout import Lookout
+from acquire.run.live_curation import LiveCuration
 from acquire.run.operator import Controls, SceneRefusedError, Status
-from acquire.run.scene_check import check_scene
 from acquire.run.session import Session
-from acquire.run.switchboard import Switchboard
+from acquire.safety.fog_permission import FogPermission
+from acquire.safety.outputs import RigOutputs
+from acquire.safety.scene_check import check_scene
 from curate.curator import curate_take
 from curate.ingest.importer import new_take_folder
-from curate.project.project import Project, clean_name
+from curate.project.project import TAKE_LOCK, Project
 from curate.project.records import Take
 from hardware.cameras.controls import lock_cameras, unlocked
 from hardware.clock import Clock, SimulatedClock, WallClock
@@ -60,7 +60,7 @@ def capture(
     smoke unless `despite_smoke`. `watch` is called at every tick and must be quick. A wholly
     simulated rig runs at most `speed` times as fast as real time.
     """
-    scene, controls = clean_name(scene), controls or Controls()
+    scene, controls = project.spelling_of(scene), controls or Controls()
     if rig.fires and not may_fire:
         raise SmokepairError("This rig has real outputs, which fire only after an explicit yes.")
     if shutil.disk_usage(project.root).free < 2 * RESERVE_BYTES:
@@ -70,14 +70,14 @@ def capture(
     simulated = rig.camera.simulated
     clock: Clock = SimulatedClock(speed) if simulated and not rig.fires else WallClock()
     # Off goes out before anything slow, in case an earlier crash left an output on.
-    board = Switchboard(rig, clock, controls, project.root)
+    rig_outputs = RigOutputs(rig, clock, controls, project.root)
     with ExitStack() as stack:
-        stack.callback(board.switch_off)
+        stack.callback(rig_outputs.switch_off)
         watch(Status("Loading the meter"))
         device = engine().device
         locks = lock_cameras(rig.camera)
         if loose := unlocked(locks):
-            board.warnings.append(f"The camera would not lock its {loose}.")
+            rig_outputs.warnings.append(f"The camera would not lock its {loose}.")
         settings = {
             "rig": rig.redacted(),
             "protocol": protocol.model_dump(mode="json", exclude_unset=True),
@@ -89,7 +89,7 @@ def capture(
         stack.enter_context(FileLock(project.root / folder / TAKE_LOCK))
         take = project.add_take(
             scene,
-            f"{scene[:180]} take {1 + sum(one.scene == scene for one in project.takes())}",
+            f"{scene[:180]} take {1 + sum(earlier.scene == scene for earlier in project.takes())}",
             folder=folder,
             recording=True,
             simulated=simulated,
@@ -98,7 +98,7 @@ def capture(
             settings=settings,
             notes=[],
         )
-        running = _Capture(project, take, rig, clock, board, controls, watch)
+        running = _Capture(project, take, rig, clock, rig_outputs, controls, watch)
         return running.run(protocol, despite_smoke, stack)
 
 
@@ -109,27 +109,27 @@ class _Capture:
         take: Take,
         rig: Rig,
         clock: Clock,
-        board: Switchboard,
+        rig_outputs: RigOutputs,
         controls: Controls,
         watch: Callable[[Status], None],
     ) -> None:
         self._project, self._take, self._rig, self._clock = project, take, rig, clock
-        self._board, self._watch = board, watch
+        self._rig_outputs, self._watch = rig_outputs, watch
         self._recording = Recording(rig.camera, clock.now())
         self._journal = Journal(project, take, self._recording)
         self._camera = (
             SimulatedCamera(rig.camera, take.scene, clock, take.id) if take.simulated else None
         )
-        feel = self._camera.feel if self._camera else lambda levels, time_s: None
+        apply_levels = self._camera.apply_levels if self._camera else lambda levels, time_s: None
         self._session = Session(
             project,
             rig,
             clock,
-            board,
+            rig_outputs,
             self._recording,
             self._journal,
             self._start_recorder,
-            feel,
+            apply_levels,
             controls,
             watch,
         )
@@ -152,9 +152,9 @@ class _Capture:
                 facts = self._rig.camera, self._take.settings["controls"], protocol.longest_s()
                 check = partial(check_scene, self._project, recording, *facts)
                 limit_s = self._rig.limits.unseen_s
-                lookout = Lookout(recording, check, threaded, limit_s, despite_smoke)
-                stack.callback(lookout.close)
-                session.run(protocol, live, lookout)
+                permission = FogPermission(recording, check, threaded, limit_s, despite_smoke)
+                stack.callback(permission.close)
+                session.run(protocol, live, permission)
         except SceneRefusedError as error:
             refusal = error
             self._journal.notes.append(str(error))
@@ -162,7 +162,7 @@ class _Capture:
             self._end()
         if refusal and recording.seen_s - recording.origin_s < _WORTH_KEEPING_S:
             stack.close()
-            self._project.delete_take(self._take)
+            self._project.discard_take(self._take)
             raise refusal
         if live is None or self._finished is None:
             raise SmokepairError("The take was stopped before its first picture.")
@@ -178,14 +178,14 @@ class _Capture:
         try:
             with ExitStack() as ending:
                 ending.callback(self._store)
-                ending.callback(self._board.see_off, self._watch, self._journal.add)
+                ending.callback(self._rig_outputs.wait_until_off, self._watch, self._journal.add)
                 ending.callback(self._session.stop_recording)
-                self._board.switch_off()
+                self._rig_outputs.switch_off()
                 # The operator is told now, and not once the recording has been written out.
-                self._journal.add(self._board.reports())
-                self._watch(self._board.describe(Status("Switching off")))
+                self._journal.add(self._rig_outputs.reports())
+                self._watch(self._rig_outputs.describe(Status("Switching off")))
         finally:
-            self._board.insist_on_off()
+            self._rig_outputs.require_off()
 
     def _store(self) -> None:
         self._journal.close()

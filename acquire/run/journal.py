@@ -22,19 +22,20 @@ class Journal:
 
     def add(self, reports: list[Report]) -> None:
         """Store reports, on the take's own time."""
-        for one in reports:
-            if one.subject in ("step", "note"):
-                log().info("%s: %s", self._take.name, one.text)
+        for report in reports:
+            if report.subject in ("step", "note"):
+                log().info("%s: %s", self._take.name, report.text)
         self.notes += [
-            one.text
-            for one in reports
-            if one.subject in ("limit", "lapsed", "lost", "fault", "recovered", "note")
-            and one.text not in self.notes
+            report.text
+            for report in reports
+            if report.subject in ("limit", "lapsed", "lost", "fault", "recovered", "note")
+            and report.text not in self.notes
         ]
         if reports and self._recording.started:
             origin_s = self._recording.origin_s
             events = [
-                Event(one.time_s - origin_s, one.subject, one.level, one.text) for one in reports
+                Event(report.time_s - origin_s, report.subject, report.level, report.text)
+                for report in reports
             ]
             self._writes.append(
                 self._pool.submit(self._project.update_take, self._take.id, (), events)

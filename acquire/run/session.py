@@ -4,19 +4,19 @@ import shutil
 from collections.abc import Callable, Iterator
 
 from acquire.protocol.clearing import clearing
-from acquire.protocol.gauge import Gauge
 from acquire.protocol.runner import Demand, run_steps
 from acquire.protocol.steps import Protocol, Step
+from acquire.protocol.take_progress import TakeProgress
 from acquire.recording.recorders import Recorder
 from acquire.recording.recording import RESERVE_BYTES, Recording
-from acquire.run.filming import FIRST_PICTURE_S, no_picture
+from acquire.rig.preview import FIRST_PICTURE_S, no_picture
 from acquire.run.journal import Journal
-from acquire.run.live import LiveCuration
-from acquire.run.lookout import Lookout
+from acquire.run.live_curation import LiveCuration
 from acquire.run.operator import Controls, Status
-from acquire.run.switchboard import Switchboard
+from acquire.safety.fog_permission import FogPermission
+from acquire.safety.outputs import RigOutputs
 from curate.project.project import Project
-from hardware.camera import CameraError
+from hardware.cameras.base import CameraError
 from hardware.clock import Clock
 from hardware.outputs import OFF, Levels, Report
 from hardware.rig import Rig
@@ -37,18 +37,18 @@ class Session:
         project: Project,
         rig: Rig,
         clock: Clock,
-        board: Switchboard,
+        rig_outputs: RigOutputs,
         recording: Recording,
         journal: Journal,
         start_recorder: Callable[[], Recorder],
-        feel: Callable[[Levels, float], None],
+        apply_levels: Callable[[Levels, float], None],
         controls: Controls,
         watch: Callable[[Status], None],
     ) -> None:
-        """`feel` tells a simulated camera what the outputs do."""
-        self._project, self._clock, self._board = project, clock, board
+        """`apply_levels` tells a simulated camera what the outputs do."""
+        self._project, self._clock, self._rig_outputs = project, clock, rig_outputs
         self._recording, self._journal = recording, journal
-        self._start_recorder, self._feel = start_recorder, feel
+        self._start_recorder, self._apply_levels = start_recorder, apply_levels
         self._controls, self._watch = controls, watch
         self._recorder = start_recorder()
         self._reconnected_s = self._ticked_s = clock.now()
@@ -57,7 +57,7 @@ class Session:
         self._disk = (clock.now(), shutil.disk_usage(project.root).free)
         self._disk_warning = ""
         self._errors_logged = 0
-        self.gauge = Gauge(may_fog=False)
+        self.progress = TakeProgress(may_fog=False)
         self.failed = False
         """Whether a fault ended the take, or kept the fog off."""
 
@@ -74,55 +74,55 @@ class Session:
                 raise CameraError(cause) if cause else no_picture(self._rig.camera)
         return self._recording.started
 
-    def run(self, protocol: Protocol, live: LiveCuration, lookout: Lookout) -> None:
+    def run(self, protocol: Protocol, live: LiveCuration, permission: FogPermission) -> None:
         """Run a protocol to its end, or until the operator or a fault stops it."""
         self._recording.hear(self._recorder.poll(), self._clock.now())
-        self.gauge.now_s = self._ticked_s = self._clock.now()
-        for demand in self._demands(protocol, lookout):
-            if not self._tick(demand, live, lookout):
+        self.progress.now_s = self._ticked_s = self._clock.now()
+        for demand in self._demands(protocol, permission):
+            if not self._tick(demand, live, permission):
                 break
-        self._board.hold(OFF)
-        if warning := lookout.warning():
+        self._rig_outputs.hold(OFF)
+        if warning := permission.warning():
             self._note(warning)
 
-    def _demands(self, protocol: Protocol, lookout: Lookout) -> Iterator[Demand]:
+    def _demands(self, protocol: Protocol, permission: FogPermission) -> Iterator[Demand]:
         """Yield the protocol's demands. If it cannot go on, clear the room in its place."""
-        gauge, fogs = self.gauge, protocol.longest_s("fog", "sweep") > 0
-        for demand in run_steps(protocol.step, gauge, self._rig):
+        progress, fogs = self.progress, protocol.longest_s("fog", "sweep") > 0
+        for demand in run_steps(protocol.step, progress, self._rig):
             if self._controls.finish.is_set():
                 self._note("It was finished early by the operator.")
                 break
-            if self._camera_gone or (self._fog_locked and (fogs or lookout.fogged_s)):
+            if self._camera_gone or (self._fog_locked and (fogs or permission.fogged_s)):
                 break
             yield demand
         else:
             return
-        if lookout.fogged_s:
-            yield from clearing(gauge, self._rig, lookout.fogged_s)
-            if gauge.sees_clear:
-                yield from run_steps([_DRIFT_STEP], gauge, self._rig)
+        if permission.fogged_s:
+            yield from clearing(progress, self._rig, permission.fogged_s)
+            if progress.sees_clear:
+                yield from run_steps([_DRIFT_STEP], progress, self._rig)
             else:
                 self._note("The room was not seen to clear.")
 
-    def _tick(self, demand: Demand, live: LiveCuration, lookout: Lookout) -> bool:
+    def _tick(self, demand: Demand, live: LiveCuration, permission: FogPermission) -> bool:
         """Act on one demand, and return whether the take may go on."""
-        self._board.hold(self._allowed(demand, lookout))
+        self._rig_outputs.hold(self._allowed(demand, permission))
         if demand.step != self._step:
             self._step = demand.step
             self._journal.add([Report(self._clock.now(), "step", text=demand.step)])
         self._hear_outputs()
-        self._watch(self._status(demand, live, lookout))
+        self._watch(self._status(demand, live, permission))
         self._recording.hear(self._recorder.poll(), self._clock.now())
-        now_s = self.gauge.now_s = self._clock.now()
-        self._measure(now_s, live, lookout)
+        now_s = self.progress.now_s = self._clock.now()
+        self._measure(now_s, live, permission)
         self._hear_operator()
         if self._controls.stop.is_set():
             self._note("It was stopped by the operator.")
             return False
-        if fault := self._board.broken or self._check_disk(now_s):
+        if fault := self._rig_outputs.broken or self._check_disk(now_s):
             self._note(fault, failed=True)
             return False
-        stopped, has_fired = self._recording.stopped, self._rig.fires and lookout.fogged_s > 0
+        stopped, has_fired = self._recording.stopped, self._rig.fires and permission.fogged_s > 0
         if stopped and not stopped.cause and (self._rig.camera.replays or not has_fired):
             return False  # A file or a program has come to its end.
         if not self._camera_gone and (cause := self._check_camera(now_s)):
@@ -138,17 +138,19 @@ class Session:
             self._note(
                 f"{count(dropped, 'frame')} dropped, of {self._recording.frames + dropped:,}."
             )
-        for text in self.gauge.notes:
+        for text in self.progress.notes:
             self._note(text)
 
-    def _allowed(self, demand: Demand, lookout: Lookout) -> Levels:
+    def _allowed(self, demand: Demand, permission: FogPermission) -> Levels:
         levels, now_s = self._controls.allowed(demand.levels), self._clock.now()
         if self._controls.silent:
             self._lock_fog("The window stopped answering.")
-        lookout.insist_on_a_fit_scene(now_s, demand.waits_to_fog or levels.fog > 0)
-        if fault := lookout.fault(now_s):
+        permission.require_usable_scene(now_s, demand.waits_to_fog or levels.fog > 0)
+        if fault := permission.fault(now_s):
             self._lock_fog(fault)
-        barred = self._fog_locked or self._controls.finish.is_set() or not lookout.is_ready(now_s)
+        barred = (
+            self._fog_locked or self._controls.finish.is_set() or not permission.is_ready(now_s)
+        )
         return levels._replace(fog=0.0) if barred else levels
 
     def _lock_fog(self, cause: str) -> None:
@@ -157,34 +159,34 @@ class Session:
             self._note(f"{cause} The fog was locked off.", failed=True)
 
     def _hear_outputs(self) -> None:
-        reports = self._board.reports()
+        reports = self._rig_outputs.reports()
         if any(report.subject == "lapsed" for report in reports):
             self._fog_locked = self.failed = True
         if reports:
-            self._feel(self._board.levels, reports[-1].time_s)
+            self._apply_levels(self._rig_outputs.levels, reports[-1].time_s)
         self._journal.add(reports)
 
-    def _measure(self, now_s: float, live: LiveCuration, lookout: Lookout) -> None:
-        fog_s, self._ticked_s = (now_s - self._ticked_s) * bool(self._board.levels.fog), now_s
-        self.gauge.fogged_at_s = now_s if fog_s else self.gauge.fogged_at_s
+    def _measure(self, now_s: float, live: LiveCuration, permission: FogPermission) -> None:
+        fog_s, self._ticked_s = (now_s - self._ticked_s) * bool(self._rig_outputs.levels.fog), now_s
+        self.progress.fogged_at_s = now_s if fog_s else self.progress.fogged_at_s
         self._log_stream_errors()
         try:
-            lookout.look(now_s, fog_s)
-            blind = bool(lookout.lost) or self._meter_broke
-            if density := live.poll(now_s, lookout.fogged_s > 0, blind):
-                lookout.measured(density, now_s)
-                self.gauge.add(density.time_s, density.density, density.plume)
+            permission.pyramid(now_s, fog_s)
+            blind = bool(permission.lost) or self._meter_broke
+            if density := live.poll(now_s, permission.fogged_s > 0, blind):
+                permission.measured(density, now_s)
+                self.progress.add(density.time_s, density.density, density.plume)
         except Exception as error:  # The room must be cleared, and the take kept, all the same.
             if not self._meter_broke:
                 self._meter_broke = True
                 self._lock_fog(f"The live meter failed. {as_sentence(error)}")
-        self.gauge.bands, self.gauge.may_fog = live.tally.bands, lookout.is_ready(now_s)
-        self.gauge.trusted = lookout.trusts_density(now_s)
+        self.progress.bands, self.progress.may_fog = live.tally.bands, permission.is_ready(now_s)
+        self.progress.trusted = permission.trusts_density(now_s)
 
     def _hear_operator(self) -> None:
         if self._controls.next_step.is_set():
             self._controls.next_step.clear()
-            self.gauge.skip = True
+            self.progress.skip = True
         while not self._controls.marks.empty():
             self._controls.marks.get()
             self._journal.add([Report(self._recording.seen_s, "mark")])
@@ -204,7 +206,7 @@ class Session:
         if (stopped and tried_s > 1) or (
             silence_s > _RECONNECT_AFTER_S and tried_s > min(silence_s, FIRST_PICTURE_S)
         ):
-            self._board.hold(self._board.levels._replace(fog=0.0))
+            self._rig_outputs.hold(self._rig_outputs.levels._replace(fog=0.0))
             self._lock_fog((stopped and stopped.cause) or "The camera stalled.")
             self._recording.hear(self._recorder.stop(), now_s - silence_s)
             self._recording.stopped = None
@@ -228,11 +230,11 @@ class Session:
         if text not in self._journal.notes:
             self._journal.add([Report(self._clock.now(), "note", text=text)])
 
-    def _status(self, demand: Demand, live: LiveCuration, lookout: Lookout) -> Status:
+    def _status(self, demand: Demand, live: LiveCuration, permission: FogPermission) -> Status:
         warnings = [
-            *self._board.warnings,
+            *self._rig_outputs.warnings,
             *self._journal.notes,
-            lookout.warning(),
+            permission.warning(),
             live.tally.warning,
             self._disk_warning,
         ]
@@ -240,14 +242,14 @@ class Session:
             step=demand.step,
             time_s=self._clock.now() - self._recording.origin_s,
             left_s=demand.left_s,
-            density=self.gauge.density if self.gauge.trusted else None,
+            density=self.progress.density if self.progress.trusted else None,
             bands=live.tally.bands,
             pairs=live.tally.pairs,
             frames=self._recording.frames,
             dropped=self._recording.dropped,
             warnings=[warning for warning in warnings if warning],
             eyes=self._recording.live_eyes(self._clock.now()),
-            transmission=lookout.latest.transmission if lookout.latest else None,
-            checks=lookout.checks if lookout.passed else [],
+            transmission=permission.latest.transmission if permission.latest else None,
+            checks=permission.checks if permission.passed else [],
         )
-        return self._board.describe(status)
+        return self._rig_outputs.describe(status)

@@ -6,26 +6,27 @@ from dataclasses import dataclass
 from functools import lru_cache, partial
 from pathlib import Path
 
-from curate.export.about import load_about
-from curate.export.card import Story, publish
-from curate.export.columns import Columns
-from curate.export.destination import check_destination, staged
-from curate.export.options import Options
-from curate.export.pairs import Selection, select_pairs
-from curate.export.render import Renderer, TakeSource
-from curate.export.writer import Sample, Writer
-from curate.project.frames import references_in_use
-from curate.project.labels import Label, load_labels
+from curate.export.card.about import load_about
+from curate.export.card.card import publish
+from curate.export.card.provenance import provenance_of
+from curate.export.files.destination import check_destination, staged
+from curate.export.files.writer import Sample, Writer
+from curate.export.options import CLOCK_OUTCOMES, Options
+from curate.export.pairs import ExportPlan, plan_export
+from curate.export.pictures.columns import Columns
+from curate.export.pictures.render import Renderer, TakeSource
+from curate.export.remarks import label_remarks, mask_remarks
+from curate.export.snapshot import take_snapshot
+from curate.project.integrity import verified_files
+from curate.project.labels import load_labels
 from curate.project.project import Project
-from curate.project.records import FrameId
-from curate.splits.splits import SPLITS, load_rule
+from curate.splits.names import SPLITS
 from smokekit.errors import SmokepairError
 from smokekit.parallel import in_order
 from smokekit.progress import Progress, silent
 from smokekit.words import count, listed
 
 _DEFAULTS = Options()
-_DONE_WITH_CLOCKS = {"mask": "masked in black", "crop": "cropped away", "keep": "kept"}
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,9 @@ class Exported:
         head = f"Exported {count(self.pairs, 'pair')} from {count(self.scenes, 'scene')}"
         return [f"{head} to {self.out}.", *self.remarks]
 
+    def __str__(self) -> str:
+        return "\n".join(self.describe())
+
 
 def export(
     project: Project, out: Path, progress: Progress = silent, options: Options = _DEFAULTS
@@ -50,92 +54,57 @@ def export(
     check_destination(out)
     if any(out.resolve().is_relative_to(project.root / own) for own in ("takes", "cache")):
         raise SmokepairError(f"{out} is one of the project's own folders; export to another.")
-    selection = select_pairs(project, options, progress)
-    references = {batch.reference for batch in selection.batches}
-    stored = load_labels(project)
-    labels = [label for label in stored if label.frame in references]
-    stereo = any(batch.take.layout != "mono" for batch in selection.batches)
-    columns = Columns.of(labels, stereo, options.transmission)
-    clocked: dict[str, None] = {}
-    pairs, scenes = Counter[str](), set[str]()
+    with take_snapshot(project, options, progress) as snapshot:
+        plan = plan_export(snapshot, options)
+        with staged(out) as folder, verified_files(snapshot.project, plan.sources, progress):
+            pairs, scenes, remarks = _write(snapshot.project, plan, folder, options, progress)
+    if len(pairs) > 1:
+        shares = ", ".join(f"{pairs[split]:,} {split}" for split in SPLITS)
+        remarks.insert(0, f"Splits: {shares}.")
+    return Exported(out, pairs.total(), scenes, remarks)
 
-    def work() -> Iterator[Callable[[], list[Sample]]]:
+
+def _write(
+    project: Project, plan: ExportPlan, folder: Path, options: Options, progress: Progress
+) -> tuple[Counter[str], int, list[str]]:
+    """Fill a folder. Return the pairs in each split, the number of scenes, and remarks."""
+    references = {batch.reference for batch in plan.batches}
+    labels = [label for label in load_labels(project) if label.frame in references]
+    stereo = any(batch.take.layout != "mono" for batch in plan.batches)
+    columns = Columns.of(labels, stereo, options.transmission)
+    with_clocks: dict[str, None] = {}
+    pairs = Counter[str]()
+
+    def jobs() -> Iterator[Callable[[], list[Sample]]]:
         source = lru_cache(2)(partial(TakeSource, project))
-        for batch in selection.batches:
+        for batch in plan.batches:
             own, lender = source(batch.take.id), source(batch.reference.take_id)
             renderer = Renderer(project, batch, own, lender, options, columns)
-            clocked.update({batch.take.name: None} if renderer.has_clock else {})
+            if renderer.has_clock:
+                with_clocks[batch.take.name] = None
             yield from (partial(renderer.samples, *pair) for pair in renderer.frames())
 
-    with staged(out) as folder, Writer(folder, options.layout, columns.roles) as writer:
-        for done, samples in enumerate(in_order(work()), 1):
+    with Writer(folder, options.layout, columns.roles) as writer:
+        for done, samples in enumerate(in_order(jobs()), 1):
             for sample in samples:
                 writer.add(sample)
             pairs.update(sample.split for sample in samples[:1])
-            scenes.update(sample.record["scene"] for sample in samples)
-            progress("Exporting", done, selection.size)
-        remarks = list(selection.remarks)
-        if failed := selection.size - pairs.total():
+            progress("Exporting", done, plan.size)
+        remarks = list(plan.remarks)
+        if failed := plan.size - pairs.total():
             remarks.append(f"Left out {count(failed, 'pair')} that re-aligning could not make fit.")
+            written = {record["take"] for record in writer.records}
+            lost = dict.fromkeys(b.take.name for b in plan.batches if b.take.name not in written)
+            remarks += [f"{name} gave no pair, because none could be re-aligned." for name in lost]
         if not pairs:
             raise SmokepairError(" ".join([f"{project.root} has no pairs to export.", *remarks]))
-        if clocked:
-            remarks.append(
-                f"A burnt-in clock is {_DONE_WITH_CLOCKS[options.clock]}: {listed(clocked)}."
-            )
-        for name, role in [*[("depth", "depth")] * columns.depth, *columns.masks.items()]:
-            if lacking := sum(not record[f"{role}_file"] for record in writer.records):
-                remarks.append(f"Without the label “{name}”: {count(lacking, 'picture')}.")
-        if any(batch.take.simulated for batch in selection.batches):
+        if with_clocks:
+            outcome = CLOCK_OUTCOMES[options.clock]
+            remarks.append(f"A burnt-in clock is {outcome}: {listed(with_clocks)}.")
+        remarks += mask_remarks(writer.records)
+        remarks += label_remarks(project, writer.records, columns, references)
+        if any(batch.take.simulated for batch in plan.batches):
             remarks.append("These pairs are simulated: no camera took them.")
-        remarks += _stranded(project, stored, references)
-        story = _story(project, selection, labels, columns, options, bool(clocked))
-        publish(writer, load_about(project), story)
-    if len(pairs) > 1:
-        remarks.insert(0, "Splits: " + ", ".join(f"{pairs[one]:,} {one}" for one in SPLITS) + ".")
-    return Exported(out, pairs.total(), len(scenes), remarks)
-
-
-def _stranded(project: Project, labels: list[Label], exported: set[FrameId]) -> list[str]:
-    """Name the labels of exported takes that lie on a frame which is no longer a reference."""
-    in_use = references_in_use(project, [take.id for take in project.takes()], kept=False)
-    lenders = {one.take_id for one in exported}
-    frames = dict.fromkeys(one.frame for one in labels if one.frame.take_id in lenders)
-    return [
-        f"{project.take(one.take_id).name}: the labels on frame {one.ordinal} are left out, "
-        "as it is no longer a reference."
-        for one in frames
-        if one not in in_use
-    ]
-
-
-def _story(
-    project: Project,
-    selection: Selection,
-    labels: list[Label],
-    columns: Columns,
-    options: Options,
-    clocked: bool,
-) -> Story:
-    takes = [batch.take for batch in selection.batches]
-    rule = load_rule(project)
-    method = ["Each smoky picture is paired with a real clean frame of the same still scene."]
-    if any(take.simulated for take in takes):
-        method = ["Every picture is simulated: none was taken by a camera."]
-    if any(take.paired for take in takes):
-        method.append(
-            "Pairs with a `source_file` come from another dataset, whose credit they keep."
-        )
-    if options.split:
-        tie = "" if rule.by == "scene" else f", and no level of “{rule.by}”,"
-        method.append(f"No scene or view{tie} is in two splits (seed {rule.seed}).")
-    if clocked:
-        method.append(f"Burnt-in clocks are {_DONE_WITH_CLOCKS[options.clock]}.")
-    return Story(
-        date=max(take.created_at for take in takes)[:10],
-        method=method,
-        options=vars(options),
-        scenes=project.scenes(),
-        masks=columns.masks,
-        labels=labels,
-    )
+        provenance = provenance_of(project, plan, labels, columns, options, bool(with_clocks))
+        publish(writer, load_about(project), provenance)
+    return pairs, len({record["scene"] for record in writer.records}), remarks

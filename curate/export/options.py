@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from curate.export.files.layouts import FORMATS
 from smokekit.arrays import MAX_SIDE_PX, Size
 from smokekit.errors import SmokepairError
 from smokekit.words import listed
@@ -10,11 +11,11 @@ from smokekit.words import listed
 Box = tuple[int, int, int, int]
 """Left, top, width and height, in pixels."""
 
-FORMATS = ("default", "restormer", "dehazeformer", "ffa-net", "uformer", "pix2pix", "webdataset")
 THICKNESSES = {"thin": 0.3, "medium": 0.6, "thick": float("inf")}
 """The density at which each ends."""
 EYE_CHOICES = ("both", "left", "right")
-CLOCK_CHOICES = ("mask", "crop", "keep")
+CLOCK_OUTCOMES = {"mask": "masked in black", "crop": "cropped away", "keep": "kept"}
+CLOCK_CHOICES = tuple(CLOCK_OUTCOMES)
 
 
 def thickness_of(density: float) -> str:
@@ -32,7 +33,9 @@ def format_named(text: str) -> str:
 
 def numbers(text: str, example: str) -> tuple[float, ...]:
     """Return the numbers of a text that is shaped like the example, such as 640x512."""
-    parts, wanted = (re.split(r"\s*[-x×X,:]\s*|\s+", one.strip()) for one in (text, example))
+    parts, wanted = (
+        re.split(r"\s*[-x×X,:]\s*|\s+", spelling.strip()) for spelling in (text, example)
+    )
     number = r"[0-9]{1,9}\.?[0-9]*|\.[0-9]+" if "." in example else "[0-9]{1,9}"
     if len(parts) != len(wanted) or not all(re.fullmatch(number, part) for part in parts):
         raise SmokepairError(f"“{text}” should look like {example}.")
@@ -62,12 +65,13 @@ class Options:
     clock: str = "mask"
     max_test: int | None = None
     split: bool = True
+    reviewed_only: bool = False
 
     def __post_init__(self) -> None:
         chosen = [(self.layout, FORMATS), (self.eye, EYE_CHOICES), (self.clock, CLOCK_CHOICES)]
-        for one, known in chosen + [(one, tuple(THICKNESSES)) for one in self.thickness]:
-            if one not in known:
-                raise SmokepairError(f"“{one}” is not one of {listed(known, len(known))}.")
+        for name, known in chosen + [(name, tuple(THICKNESSES)) for name in self.thickness]:
+            if name not in known:
+                raise SmokepairError(f"“{name}” is not one of {listed(known, len(known))}.")
         if not 0 <= self.density[0] <= self.density[1] <= 1:
             raise SmokepairError("A range of densities must rise, and lie between 0 and 1.")
         if self.crop and not min(self.crop[2:]):
@@ -88,6 +92,7 @@ class Options:
         clock: str = "mask",
         max_test: int | None = None,
         split: bool = True,
+        reviewed_only: bool = False,
     ) -> "Options":
         """Read options as they are typed. Empty text stands for the default."""
         left, top, width, height = map(int, numbers(crop or "0,0,0,0", "100,50,1280,720"))
@@ -103,6 +108,7 @@ class Options:
             clock,
             max_test,
             split,
+            reviewed_only,
         )
 
     def admits(self, density: float) -> bool:

@@ -43,14 +43,12 @@ class AlreadyImportedError(SmokepairError):
     """The project holds this very file."""
 
     def __init__(self, path: Path, take: Take) -> None:
-        super().__init__(
-            f"{path} is already in the project, as {take.name}; --again imports it again."
-        )
-        self.take = take
+        super().__init__(f"{path} is already in the project, as {take.name}.")
+        self.path, self.take = path, take
 
 
 @dataclass(frozen=True)
-class Piece:
+class SourceClip:
     """A video, or a folder with those of its pictures that are to be frames."""
 
     path: Path
@@ -59,10 +57,10 @@ class Piece:
 
 
 @dataclass(frozen=True)
-class Incoming:
+class InspectedTake:
     """The files of one take, checked and ready to be copied."""
 
-    views: list[list[Piece]]
+    views: list[list[SourceClip]]
     layout: Layout
     swap_eyes: bool
     settings: dict[str, Any]
@@ -84,32 +82,30 @@ def inspect(
     layout: Layout = Layout.MONO,
     swap_eyes: bool = False,
     fps: float | None = None,
-) -> Incoming:
+) -> InspectedTake:
     """Check the consecutive clips of one take, and those of its right eye. Nothing is written."""
-    if fps is not None and not 0.001 <= fps <= 10_000:
-        raise SmokepairError(f"The frame rate must be from 0.001 to 10000, not {fps}.")
     views = [[_piece(path, fps) for path in view] for view in (clips, right) if view]
     if len(clips) > 1:
         check_length(
-            clips[0], sum(one.probe.table.duration_s for one in views[0] if not one.pictures)
+            clips[0], sum(piece.probe.table.duration_s for piece in views[0] if not piece.pictures)
         )
     first = clips[0].resolve()
     name = first.name if first.is_dir() else first.stem
-    return Incoming(views, Layout.SEPARATE if right else layout, swap_eyes, {"fps": fps}, name)
+    return InspectedTake(views, Layout.SEPARATE if right else layout, swap_eyes, {"fps": fps}, name)
 
 
-def _piece(path: Path, fps: float | None) -> Piece:
+def _piece(path: Path, fps: float | None) -> SourceClip:
     if not path.exists():
         raise SmokepairError(f"{path} does not exist.")
     if path.is_dir():
         table = probe_folder(path, fps or _FOLDER_FPS)
-        return Piece(path, Probe(table), list_files(path, PICTURE_SUFFIXES))
-    return Piece(path, probe_video(path))
+        return SourceClip(path, Probe(table), list_files(path, PICTURE_SUFFIXES))
+    return SourceClip(path, probe_video(path))
 
 
 def import_take(
     project: Project,
-    incoming: Incoming,
+    incoming: InspectedTake,
     scene: str | None = None,
     again: bool = False,
     progress: Progress = silent,
@@ -119,7 +115,7 @@ def import_take(
     scene = clean_name(name if scene is None else scene)
     folder = new_take_folder()
     pieces = [piece for view in incoming.views for piece in view]
-    size = sum(one.stat().st_size for piece in pieces for one in piece.pictures or [piece.path])
+    size = sum(file.stat().st_size for piece in pieces for file in piece.pictures or [piece.path])
     if size > (free := shutil.disk_usage(project.root).free):
         raise SmokepairError(
             f"{pieces[0].path} needs {size / 1e6:,.0f} MB, and {project.root} has "
@@ -132,10 +128,10 @@ def import_take(
             raise AlreadyImportedError(incoming.views[0][0].path.resolve(), holders[0])
         rename(staging, project.root / folder)
     notes = [
-        f"{one.path.name} is cut short: the {len(one.probe.table)} frames that it holds were "
+        f"{piece.path.name} is cut short: the {len(piece.probe.table)} frames that it holds were "
         "imported."
-        for one in pieces
-        if one.probe.cut_short
+        for piece in pieces
+        if piece.probe.cut_short
     ]
     return project.add_take(
         scene,
@@ -158,7 +154,7 @@ def new_take_folder() -> str:
 
 
 def _copy_clips(
-    incoming: Incoming, staging: Path, folder: str, progress: Progress
+    incoming: InspectedTake, staging: Path, folder: str, progress: Progress
 ) -> list[StoredClip]:
     stored = []
     for view, clips in enumerate(incoming.views):

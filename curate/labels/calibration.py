@@ -45,10 +45,13 @@ class Calibration:
         counts = {"K": (9,), "D": _DISTORTION_TERMS, "R": (9, 3), "T": (3,), "i": (2, 0)}
         for key, numbers in flat.items():
             if len(numbers) not in counts[key[0]] or not np.isfinite(numbers).all():
-                wanted = " or ".join(str(one) for one in counts[key[0]] if one)
+                wanted = " or ".join(str(size) for size in counts[key[0]] if size)
                 raise SmokepairError(f"it needs “{key}”, with {wanted} numbers")
         cameras = flat["K1"].reshape(3, 3), flat["K2"].reshape(3, 3)
-        if any(min(one[0, 0], one[1, 1]) <= 0 or (one[2] != (0, 0, 1)).any() for one in cameras):
+        if any(
+            min(camera[0, 0], camera[1, 1]) <= 0 or (camera[2] != (0, 0, 1)).any()
+            for camera in cameras
+        ):
             raise SmokepairError(
                 "a camera matrix needs positive focal lengths and a last row of 0 0 1"
             )
@@ -118,7 +121,9 @@ class Rectifier:
         translation = calibration.translation.reshape(3, 1)
         found = cv2.stereoRectify(k1, d1, k2, d2, size, calibration.rotation, translation, alpha=0)
         self._models = [(k1, d1, found[0], found[2]), (k2, d2, found[1], found[3])]
-        self._maps = [cv2.initUndistortRectifyMap(*one, size, cv2.CV_32FC1) for one in self._models]
+        self._maps = [
+            cv2.initUndistortRectifyMap(*model, size, cv2.CV_32FC1) for model in self._models
+        ]
         self.camera: Field = found[2][:, :3]
         """The matrix of both rectified cameras."""
         self.baseline_mm = float(np.linalg.norm(translation))
@@ -145,7 +150,9 @@ class Rectifier:
 def check_fit(left: Picture, right: Picture) -> None:
     """Refuse rectified pictures whose features are not level, or lie beyond infinity."""
     finder = cv2.SIFT.create(_FEATURES, contrastThreshold=0.005)
-    (here, these), (there, those) = (finder.detectAndCompute(one, None) for one in (left, right))
+    (here, these), (there, those) = (
+        finder.detectAndCompute(picture, None) for picture in (left, right)
+    )
     found = cv2.BFMatcher().knnMatch(these, those, 2) if min(len(here), len(there)) > 1 else []
     sure = [best for best, next_best in found if best.distance < 0.7 * next_best.distance]
     if len(sure) < _LEAST_MATCHES:

@@ -32,7 +32,7 @@ def calibrate(
         size = size_of(frame.eyes[0])
         left = None if frame.fault else _find(frame.eyes[0], corners)
         right = None if left is None else _find(frame.eyes[1], corners)
-        if left is None or right is None or any(np.abs(left - one).max() < 3 for one, _ in poses):
+        if left is None or right is None or any(np.abs(left - pose[0]).max() < 3 for pose in poses):
             continue
         # The two eyes may count the corners from opposite ends.
         agree = (left[-1] - left[0]) @ (right[-1] - right[0]) > 0

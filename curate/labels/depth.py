@@ -70,12 +70,16 @@ def label_depth(
     for take in takes:
         if take.layout == "mono":
             raise SmokepairError(f"{take.name} has one eye, and depth needs a stereo take.")
-    stereo = takes or [one for one in project.takes() if one.layout != "mono" and not one.set_aside]
+    stereo = takes or [
+        take for take in project.takes() if take.layout != "mono" and not take.set_aside
+    ]
     wanted = references_in_use(project, [take.id for take in stereo])
     if not wanted:
         raise SmokepairError("There is no stereo take with pairs to label.")
-    done = {one.frame for one in load_labels(project) if one.kind == LabelKind.DEPTH and not takes}
-    for at, reference in enumerate(wanted := [one for one in wanted if one not in done]):
+    done = {
+        label.frame for label in load_labels(project) if label.kind == LabelKind.DEPTH and not takes
+    }
+    for at, reference in enumerate(wanted := [frame for frame in wanted if frame not in done]):
         progress("Matching the eyes", at, len(wanted))
         try:
             yield _label(project, reference, matcher, match)

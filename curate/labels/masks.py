@@ -15,7 +15,7 @@ from curate.project.pictures import TakePictures
 from curate.project.project import Project, clean_name
 from curate.project.records import FrameId
 from smokekit.arrays import Field, Mask, Picture, size_of
-from smokekit.errors import SmokepairError
+from smokekit.errors import Remedy, SmokepairError
 from smokekit.video.stills import decode, encode, read_map
 
 _TINT = (255, 200, 0)
@@ -50,7 +50,9 @@ class Labeller:
         """Return a label that it has."""
         mine = (self._eye, kind, name)
         labels = load_labels(self._project, self._reference)
-        return next((one for one in labels if (one.eye, one.kind, one.name) == mine), None)
+        return next(
+            (label for label in labels if (label.eye, label.kind, label.name) == mine), None
+        )
 
     def click(self, name: str, clicks: Sequence[Click], model: str = DEFAULT_SEGMENTER) -> Mask:
         """Make a mask from all its clicks. The brush's earlier strokes are drawn over it again."""
@@ -97,9 +99,10 @@ class Labeller:
         """Take depths from a file, made on the recorded picture or on the `rectified` one."""
         depth = as_depth(self._read(path), path, unit_mm)
         labels = load_labels(self._project, self._reference)
-        if rectified and all(one.kind != LabelKind.CALIBRATION for one in labels):
+        if rectified and all(label.kind != LabelKind.CALIBRATION for label in labels):
             raise SmokepairError(
-                "That reference is not rectified yet; `smokepair depth` does that."
+                "That reference is not rectified yet. Making its depth rectifies it.",
+                Remedy.LABEL_DEPTH,
             )
         facts = {"made_by": IMPORTED, "rectified": rectified}
         self._store(LabelKind.DEPTH, "", facts, encode(depth))

@@ -36,8 +36,8 @@ def semi_global(left: Picture, right: Picture) -> Field:
     """Match semi-globally, over the range of disparities that a rough first pass finds."""
     shrink = min(1.0, _ROUGH_WIDTH / left.shape[1])
     small = [
-        cv2.resize(one, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA)
-        for one in (left, right)
+        cv2.resize(picture, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA)
+        for picture in (left, right)
     ]
     width = small[0].shape[1]
     rough = _match(small[0], small[1], -width // 10, width // 3)
@@ -66,7 +66,8 @@ def _match(left: Picture, right: Picture, low: int, high: int) -> Field:
     # The matcher gives up on as many columns as it searches, so those are added first.
     before, after, width = max(low + count, 0), max(-low, 0), left.shape[1]
     padded = [
-        cv2.copyMakeBorder(one, 0, 0, before, after, cv2.BORDER_REPLICATE) for one in (left, right)
+        cv2.copyMakeBorder(picture, 0, 0, before, after, cv2.BORDER_REPLICATE)
+        for picture in (left, right)
     ]
     found = (
         matcher.compute(padded[0], padded[1])[:, before : before + width].astype(np.float32) / 16

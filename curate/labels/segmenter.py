@@ -51,7 +51,9 @@ class Segmenter:
                 input_points=torch.tensor(places, dtype=torch.float32, device=model.device)[
                     None, None
                 ],
-                input_labels=torch.tensor([[[int(one[2]) for one in clicks]]], device=model.device),
+                input_labels=torch.tensor(
+                    [[[int(click[2]) for click in clicks]]], device=model.device
+                ),
                 multimask_output=len(clicks) == 1,
             )
             logits = found.pred_masks[0, 0, found.iou_scores[0, 0].argmax()].float().cpu().numpy()

@@ -35,10 +35,10 @@ def find_jumps(frames: Sequence[tuple[int, Sequence[Field]]], adjacent: bool) ->
 
     Frames that are not `adjacent` lie so far apart that only the whole picture's light is judged.
     """
-    shifts = [light_shift(one, other) for (_, one), (_, other) in pairwise(frames)]
+    shifts = [light_shift(first, other) for (_, first), (_, other) in pairwise(frames)]
     if not shifts:
         return []
-    raw = np.array([np.concatenate([one.gain, one.contrast], 2) for one in shifts])
+    raw = np.array([np.concatenate([shift.gain, shift.contrast], 2) for shift in shifts])
     sudden = _less_trend(raw, 6 if adjacent else 2)
     jumps = []
     for eye in range(raw.shape[1]):
@@ -51,7 +51,7 @@ def find_jumps(frames: Sequence[tuple[int, Sequence[Field]]], adjacent: bool) ->
             nearby = np.abs(sudden[max(0, start - 1) : end + 1, eye, :, :3]).sum(0).max(1)
             lamp = stepped & (first.smooth[eye, :, 0] > 0) & (nearby < 1.3 * np.abs(gain).max(1))
             lamp &= np.abs(gain.mean(1)) > 1.5 * _LEAST_JUMP
-            night = sum(float(one.night[eye]) for one in shifts[start:end])
+            night = sum(float(shift.night[eye]) for shift in shifts[start:end])
             # Smoke that rushes in has texture of its own, and can pass for a lamp in some zones.
             whole = raw[start:end, eye, 0].sum(0)
             rushing = whole[1] * whole[4] < 0 and min(abs(whole[1]), abs(whole[4])) > _STIRRING
@@ -91,10 +91,10 @@ def _compare(before: Field, after: Field) -> tuple[Field, Field, Field, Field, f
     unclipped = cv2.erode(cv2.inRange(brightest, (0,) * 3, (248,) * 3), _BLOCK)[..., None] > 0
     ratio = np.log((after + 1) / (before + 1))
     gain = _typical(ratio, valid)
-    one, other = _texture(before), _texture(after)
+    old, new = _texture(before), _texture(after)
     # Each picture's slope on the other, so that noise and new texture pull neither way.
     first, second, both = (
-        cv2.blur(product, (3, 3)) for product in (one * one, other * other, one * other)
+        cv2.blur(product, (3, 3)) for product in (old * old, new * new, old * new)
     )
     alike = unclipped & (both > 0.1) & (both * both > 0.6 * first * second)
     contrast = _typical(0.5 * np.log((second + 0.01) / (first + 0.01)) * alike, alike)

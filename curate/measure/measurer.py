@@ -12,7 +12,7 @@ from curate.measure.records import Jump, LightShift, Sample, Timeline
 from curate.measure.source import Reduced, Source
 from curate.project.records import FrameId
 from smokekit.arrays import Field, Region
-from smokekit.meter.meter import Meter, has_texture, lone_density, texture_by_tile, warm_up
+from smokekit.meter.meter import Meter, has_texture, single_frame_density, texture_by_tile, warm_up
 from smokekit.meter.reading import Reading
 from smokekit.video.footage import Frame
 
@@ -51,7 +51,7 @@ class Measurer:
             smalls = [eye.small for eye in frame.eyes]
             texture = np.array([texture_by_tile(small) for small in smalls], np.float16)
             blacks = (np.minimum.reduce(cv2.split(small)) for small in smalls)
-            darkest = [cv2.resize(one, (16, 9), interpolation=cv2.INTER_AREA) for one in blacks]
+            darkest = [cv2.resize(black, (16, 9), interpolation=cv2.INTER_AREA) for black in blacks]
             blank = not all(map(has_texture, frame.eyes))
             phash = perceptual_hash(smalls[0])
             yield [Sample(phash, frame.fault, blank, texture, np.array(darkest))]
@@ -74,7 +74,7 @@ class Measurer:
 
     def haze(self, ordinal: int) -> float:
         """Return how smoky a frame looks alone."""
-        return round(max(map(lone_density, self._source.reduced(ordinal).eyes)), 3)
+        return round(max(map(single_frame_density, self._source.reduced(ordinal).eyes)), 3)
 
     def light_shift(self, first: int, last: int) -> LightShift:
         """Return how the light differs between two frames."""
@@ -102,7 +102,7 @@ class Measurer:
         for done, (gap, run) in enumerate(zip(gaps, runs, strict=True)):
             self._source.progress("Looking between samples", done, len(gaps))
             ends, oddness = np.array([self._miniatures(at) for at in gap]), {}
-            for frame in (one for one in islice(frames, len(run)) if not one.fault):
+            for frame in (frame for frame in islice(frames, len(run)) if not frame.fault):
                 seen = np.array([miniature(eye) for eye in frame.eyes])
                 beyond = np.maximum(seen - ends.max(0), ends.min(0) - seen).mean(3)
                 if np.quantile(self._watched(beyond), 0.99) > _ODD_LEVELS:

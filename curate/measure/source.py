@@ -10,7 +10,7 @@ from typing import Any, Protocol, Self
 import cv2
 from numpy.typing import NDArray
 
-from smokekit.meter.look import Look, look_at
+from smokekit.meter.pyramid import Pyramid, build_pyramid
 from smokekit.progress import Progress, silent
 from smokekit.video.footage import Frame
 
@@ -36,13 +36,13 @@ class Frames(Protocol):
 class Reduced:
     """A frame, reduced to what measuring needs."""
 
-    eyes: tuple[Look, ...]
+    eyes: tuple[Pyramid, ...]
     fault: str | None
 
     @classmethod
     def of(cls, frame: Frame) -> Self:
         """Reduce a frame."""
-        return cls(tuple(map(look_at, frame.eyes)), frame.fault)
+        return cls(tuple(map(build_pyramid, frame.eyes)), frame.fault)
 
 
 class Source:
@@ -86,9 +86,9 @@ class Source:
         return reduced
 
 
-def thumbnail(look: Look) -> bytes:
+def thumbnail(pyramid: Pyramid) -> bytes:
     """Return a small JPEG of a picture."""
-    scale = _THUMBNAIL_WIDTH / max(look.size)
-    width, height = (max(1, round(side * scale)) for side in look.size)
-    picture = cv2.resize(look.small, (width, height), interpolation=cv2.INTER_AREA)
+    scale = _THUMBNAIL_WIDTH / max(pyramid.size)
+    width, height = (max(1, round(side * scale)) for side in pyramid.size)
+    picture = cv2.resize(pyramid.small, (width, height), interpolation=cv2.INTER_AREA)
     return cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, 80])[1].tobytes()

@@ -16,10 +16,10 @@ from smokekit.progress import Progress
 
 if TYPE_CHECKING:
     from curate.measure.measurer import Measurer
-    from curate.measure.rivals import Rivals
+    from curate.measure.same_view import SameViewIndex
     from smokekit.video.footage import Frame
 
-_RIVALS_LISTED = "rivals_listed"
+_SAME_VIEW_LISTED = "same_view_listed"
 
 
 @contextmanager
@@ -56,33 +56,37 @@ def read_frame(project: Project, frame: FrameId) -> "Frame":
     return TakePictures(project, project.take(frame.take_id)).frame(frame.ordinal)
 
 
-def possible_rivals(project: Project) -> "Rivals":
+def same_view_index(project: Project) -> "SameViewIndex":
     """Return the clean frames against which leftover smoke is judged."""
-    from curate.measure.rivals import Rivals
+    from curate.measure.same_view import SameViewIndex
 
     with project.index.read() as connection:
         jpegs = clean_frames.clean_thumbnails(connection)
         aside = clean_frames.takes_set_aside(connection)
-    return Rivals({frame: jpeg for frame, jpeg in jpegs.items() if frame.take_id not in aside})
+    return SameViewIndex(
+        {frame: jpeg for frame, jpeg in jpegs.items() if frame.take_id not in aside}
+    )
 
 
-def refresh_rivals(project: Project) -> list[int]:
+def refresh_same_view(project: Project) -> list[int]:
     """List each clean frame's rivals anew, if any has come or gone. Return the takes affected."""
     with project.index.read() as connection:
-        listed = clean_frames.load_rivals(connection)
+        listed = clean_frames.load_same_view(connection)
         aside = sorted(clean_frames.takes_set_aside(connection))
 
-    def digest(lists: clean_frames.RivalLists) -> str:
+    def digest(lists: clean_frames.SameViewFrames) -> str:
         return hashlib.sha256(repr([lists, aside]).encode()).hexdigest()
 
     alone = len({frame.take_id for frame in listed}) < 2 and not any(listed.values())
-    if alone or project.setting(_RIVALS_LISTED) == digest(listed):
+    if alone or project.setting(_SAME_VIEW_LISTED) == digest(listed):
         return []
-    rivals = possible_rivals(project)
+    same_view = same_view_index(project)
     with project.index.write() as connection:
         jpegs = clean_frames.clean_thumbnails(connection)
-        fresh = {one: rivals.of(one.take_id, jpegs[one]) for one in listed if one in jpegs}
+        fresh = {
+            frame: same_view.of(frame.take_id, jpegs[frame]) for frame in listed if frame in jpegs
+        }
         changed = {frame: its for frame, its in fresh.items() if its != listed[frame]}
-        clean_frames.store_rivals(connection, changed)
-    project.store_setting(_RIVALS_LISTED, digest(listed | fresh))
+        clean_frames.store_same_view(connection, changed)
+    project.store_setting(_SAME_VIEW_LISTED, digest(listed | fresh))
     return sorted({frame.take_id for frame in changed})

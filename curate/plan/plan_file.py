@@ -22,8 +22,10 @@ def save_plan(project: Project, path: Path) -> None:
         )
     names = list(coverage.factors)
     rows: list[list[object]] = [["scene", *names, *REPORT_COLUMNS]]
-    for one in coverage.scenes:
-        rows.append([one.name, *map(one.level, names), one.pairs, one.covered_bands, one.split])
+    for scene in coverage.scenes:
+        rows.append(
+            [scene.name, *map(scene.level, names), scene.pairs, scene.covered_bands, scene.split]
+        )
     for levels in coverage.unplanned():
         rows.append(["", *(levels.get(name, "") for name in names), *[""] * len(REPORT_COLUMNS)])
     write_csv(path, rows)
@@ -35,9 +37,9 @@ def _is_loaded(path: Path, coverage: Coverage) -> bool:
         factors, named, _ = _read(path)
     except SmokepairError:
         return False
-    scenes = {one.name: one for one in coverage.scenes}
+    scenes = {scene.name: scene for scene in coverage.scenes}
     return factors.keys() <= coverage.factors.keys() and all(
-        name in scenes and all(scenes[name].level(key) == one for key, one in levels.items())
+        name in scenes and all(scenes[name].level(key) == level for key, level in levels.items())
         for name, levels in named.items()
     )
 
@@ -55,7 +57,7 @@ def load_plan(project: Project, path: Path) -> str:
         if name not in known and folded(name) in ("total", "totals", "sum"):
             raise SmokepairError(f"{path} has a row “{name}”; delete it, as each row is a scene.")
         others = {
-            key: one for key, one in known.get(name, {}).items() if folded(key) not in columns
+            key: level for key, level in known.get(name, {}).items() if folded(key) not in columns
         }
         described[name] = others | levels
     for name, used in factors.items():  # Sorting the rows must not reorder the levels.
@@ -67,7 +69,7 @@ def load_plan(project: Project, path: Path) -> str:
         f"Read {count(len(named), 'scene')} from {path.name}, with "
         f"{listed(factors, 30) or 'no factor'}."
     )
-    return said + f" Its columns {listed(unread)} are not read." * bool(unread)
+    return f"{said} Its columns {listed(unread)} are not read." if unread else said
 
 
 def _as_a_spreadsheet_keeps(name: str) -> str:
@@ -103,7 +105,11 @@ def _read(path: Path) -> tuple[Factors, dict[str, dict[str, str]], list[str]]:
             raise SmokepairError(f"{path}, line {line}: {error}") from error
         for name, level in its.items():
             levels[name].append(level)
-    return checked_factors(levels), named, [one for one in names if one in REPORT_COLUMNS]
+    return (
+        checked_factors(levels),
+        named,
+        [heading for heading in names if heading in REPORT_COLUMNS],
+    )
 
 
 def _rows(path: Path) -> list[tuple[int, list[str]]]:

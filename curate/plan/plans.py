@@ -7,12 +7,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations, product
 
-from curate.plan.census import SceneCount, count_scenes
+from curate.plan.counts import SceneCount, count_scenes
 from curate.project.project import Project, clean_name
 from curate.select.settings import BANDS
 from curate.splits.splits import load_rule, store_rule
 from smokekit.errors import SmokepairError
-from smokekit.words import count, folded, spelt_out
+from smokekit.words import count, describe_attributes, folded
 
 Factors = dict[str, list[str]]
 """Each factor's levels."""
@@ -75,7 +75,9 @@ def change_scene(project: Project, name: str, changes: Mapping[str, str]) -> dic
     changed = {folded(key) for key in changes}
     before = project.scenes().get(name := project.spelling_of(name), {})
     attributes = {key: value for key, value in before.items() if folded(key) not in changed}
-    attributes |= {clean_name(key): clean_name(one) for key, one in changes.items() if one.strip()}
+    attributes |= {
+        clean_name(key): clean_name(level) for key, level in changes.items() if level.strip()
+    }
     project.describe_scene(name, attributes)
     return attributes
 
@@ -98,7 +100,7 @@ class Suggestion:
 
     def describe(self) -> str:
         """Return it as a sentence."""
-        levels = spelt_out(self.attributes)
+        levels = describe_attributes(self.attributes)
         return f"Next: {self.scene}{f' ({levels})' if levels else ''}. {self.why}"
 
 
@@ -114,14 +116,16 @@ class Coverage:
 
     def _place(self, scene: SceneCount) -> tuple[str | None, ...]:
         return tuple(
-            next((one for one in levels if folded(one) == folded(scene.level(name))), None)
+            next((level for level in levels if folded(level) == folded(scene.level(name))), None)
             for name, levels in self._varied.items()
         )
 
     def with_level(self, factor: str, level: str) -> list[SceneCount]:
         """Return the scenes with pairs that have this level."""
         return [
-            one for one in self.scenes if one.pairs and folded(one.level(factor)) == folded(level)
+            scene
+            for scene in self.scenes
+            if scene.pairs and folded(scene.level(factor)) == folded(level)
         ]
 
     def unplanned(self) -> list[dict[str, str]]:
@@ -130,11 +134,13 @@ class Coverage:
         places: Iterable[tuple[str, ...]] = product(*levels) if levels else ()
         if self.possible > _MOST_COMBINATIONS:
             rng = random.Random(0)
-            each = [tuple(one[at % len(one)] for one in levels) for at in range(MAX_LEVELS)]
+            each = [tuple(level[at % len(level)] for level in levels) for at in range(MAX_LEVELS)]
             drawn = [tuple(map(rng.choice, levels)) for _ in range(_MOST_COMBINATIONS - MAX_LEVELS)]
             places = dict.fromkeys(each + drawn)
         named = {self._place(scene) for scene in self.scenes}
-        return [dict(zip(self._varied, one, strict=True)) for one in places if one not in named]
+        return [
+            dict(zip(self._varied, place, strict=True)) for place in places if place not in named
+        ]
 
     def suggest(self) -> Suggestion | None:
         """Return the scene that adds most: rare levels first, then rare pairs of levels."""
@@ -150,13 +156,13 @@ class Coverage:
             return [sum(seen[part] for part in combinations(numbered, n)) for n in (1, 2)]
 
         if waiting := [scene for scene in self.scenes if not scene.takes]:
-            scene = min(waiting, key=lambda one: familiarity(self._place(one)))
+            scene = min(waiting, key=lambda scene: familiarity(self._place(scene)))
             return Suggestion(scene.name, scene.attributes, "It is planned, and has no take yet.")
         if fresh := self.unplanned():
-            levels = min(fresh, key=lambda one: familiarity(one.values()))
+            levels = min(fresh, key=lambda combination: familiarity(combination.values()))
             name = ", ".join(levels.values())[:200]
             return Suggestion(name, levels, "Its levels are the least covered so far.")
-        weakest = min(self.scenes, key=lambda one: one.covered_bands, default=None)
+        weakest = min(self.scenes, key=lambda scene: scene.covered_bands, default=None)
         if weakest and weakest.covered_bands < BANDS:
             why = f"Another take could fill {count(BANDS - weakest.covered_bands, 'empty band')}."
             return Suggestion(weakest.name, weakest.attributes, why)

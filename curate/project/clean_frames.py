@@ -9,21 +9,23 @@ from sqlalchemy.dialects.sqlite import insert
 from curate.project.records import FrameId
 from curate.project.schema import clean_frames, frames, takes, thumbnails
 
-RivalLists = dict[FrameId, list[FrameId]]
+SameViewFrames = dict[FrameId, list[FrameId]]
 
 
-def load_rivals(connection: sa.Connection, take_id: int | None = None) -> RivalLists:
+def load_same_view(connection: sa.Connection, take_id: int | None = None) -> SameViewFrames:
     """Return the clean frames of one take or of all, each with its rivals."""
     query = clean_frames.select().order_by(clean_frames.c.take_id, clean_frames.c.ordinal)
     rows = connection.execute(query if take_id is None else query.filter_by(take_id=take_id))
-    return {FrameId(*row[:2]): [FrameId(*rival) for rival in row.rivals] for row in rows}
+    return {
+        FrameId(*row[:2]): [FrameId(*other_clean) for other_clean in row.same_view] for row in rows
+    }
 
 
-def store_rivals(connection: sa.Connection, rivals: Mapping[FrameId, list[FrameId]]) -> None:
+def store_same_view(connection: sa.Connection, same_view: Mapping[FrameId, list[FrameId]]) -> None:
     """Change the rivals of some clean frames."""
-    for frame, its in rivals.items():
+    for frame, its in same_view.items():
         mine = clean_frames.c.take_id == frame.take_id, clean_frames.c.ordinal == frame.ordinal
-        connection.execute(clean_frames.update().where(*mine), {"rivals": its})
+        connection.execute(clean_frames.update().where(*mine), {"same_view": its})
 
 
 def store_clean_frames(connection: sa.Connection, take_id: int, ordinals: Sequence[int]) -> None:
@@ -31,7 +33,7 @@ def store_clean_frames(connection: sa.Connection, take_id: int, ordinals: Sequen
     gone = clean_frames.c.take_id == take_id, clean_frames.c.ordinal.not_in(ordinals)
     connection.execute(clean_frames.delete().where(*gone))
     for at in ordinals:
-        row = {"take_id": take_id, "ordinal": at, "rivals": []}
+        row = {"take_id": take_id, "ordinal": at, "same_view": []}
         connection.execute(insert(clean_frames).on_conflict_do_nothing(), row)
 
 
@@ -52,7 +54,7 @@ def clean_thumbnails(connection: sa.Connection) -> dict[FrameId, bytes]:
 class OtherTakes:
     """All that selecting one take reads of the others."""
 
-    rivals: RivalLists = field(default_factory=dict)
+    same_view: SameViewFrames = field(default_factory=dict)
     """For those of its clean frames that have any."""
     lent_findings: bytes | None = None
     """Those of the reference that it borrows, which hold that frame's mask."""
@@ -62,10 +64,10 @@ class OtherTakes:
 
 def read_other_takes(connection: sa.Connection, take_id: int, chosen: FrameId | None) -> OtherTakes:
     """Return what bears on a take, whose reference may have been `chosen` by hand."""
-    rivals = {frame: its for frame, its in load_rivals(connection, take_id).items() if its}
+    same_view = {frame: its for frame, its in load_same_view(connection, take_id).items() if its}
     if chosen is None or chosen.take_id == take_id:
-        return OtherTakes(rivals)
-    own = [frame.ordinal for frame in load_rivals(connection, chosen.take_id)]
+        return OtherTakes(same_view)
+    own = [frame.ordinal for frame in load_same_view(connection, chosen.take_id)]
     lenders = frames.select().where(frames.c.take_id == chosen.take_id, frames.c.ordinal.in_(own))
     used = {
         row.ordinal: row.findings
@@ -73,8 +75,8 @@ def read_other_takes(connection: sa.Connection, take_id: int, chosen: FrameId | 
         if row.reference_ordinal == row.ordinal
     }
     if chosen.ordinal in used:
-        return OtherTakes(rivals, used[chosen.ordinal])
-    return OtherTakes(rivals, None, len(used) < len(own))
+        return OtherTakes(same_view, used[chosen.ordinal])
+    return OtherTakes(same_view, None, len(used) < len(own))
 
 
 def borrowers(connection: sa.Connection, lenders: Sequence[int]) -> list[int]:

@@ -1,10 +1,9 @@
 """Opening the index: transactions, the schema's version, and migration."""
 
 import os
-import shutil
 import sqlite3
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Collection, Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import sqlalchemy as sa
@@ -89,6 +88,33 @@ class Database:
             )
         self.migrate(backup=self.path.with_name(f"index-{version}.backup.sqlite"))
 
+    def copy_to(self, path: Path, leaving_out: Collection[sa.Table]) -> "Database":
+        """Copy the index as it is at one moment into a new file, with some tables left empty."""
+        copy = Database(path)
+        copy.bring_up_to_date()
+        with self._transaction() as connection:
+            connection.exec_driver_sql("ATTACH ? AS copy", (os.fsencode(path),))
+            connection.exec_driver_sql("PRAGMA copy.synchronous = OFF")
+            connection.exec_driver_sql("BEGIN")
+            for table in set(schema.metadata.tables.values()) - set(leaving_out):
+                names = ", ".join(f'"{column.name}"' for column in table.c)
+                connection.exec_driver_sql(
+                    f"INSERT INTO copy.{table.name} ({names}) SELECT {names} FROM main.{table.name}"
+                )
+        return copy
+
+    def _back_up(self, backup: Path) -> None:
+        """Copy through SQLite. Closing the file by any other way drops this process's locks."""
+        backup.unlink(missing_ok=True)
+        try:
+            with (
+                closing(sqlite3.connect(self.path)) as source,
+                closing(sqlite3.connect(backup)) as target,
+            ):
+                source.backup(target)
+        except sqlite3.Error as error:
+            raise SmokepairError(f"{self.path} cannot be backed up: {error}.") from error
+
     def migrate(self, backup: Path | None = None) -> None:
         """Run every migration that is due, in one transaction."""
         from alembic import command
@@ -97,7 +123,7 @@ class Database:
         # With foreign keys on, rebuilding a table would empty the tables that cascade from it.
         with self._transaction("PRAGMA foreign_keys = OFF", "BEGIN IMMEDIATE") as connection:
             if backup and _stored_version(connection) != schema.VERSION:
-                shutil.copyfile(self.path, backup)
+                self._back_up(backup)
             config = Config(attributes={"connection": connection})
             config.set_main_option("script_location", os.fspath(MIGRATIONS).replace("%", "%%"))
             command.upgrade(config, "head")

@@ -29,6 +29,8 @@ class Kind(StrEnum):
     """A take's id and an ordinal, or null for the automatic choice."""
     IGNORE = "ignore"
     """The list of all ignored regions."""
+    THRESHOLDS = "thresholds"
+    """All the settings that the take has in place of the project's, by name."""
 
 
 @dataclass
@@ -45,6 +47,7 @@ class Decisions:
     """The gaps that were seen beside dropped frames."""
     reference: FrameId | None = None
     ignored: list[tuple[float, float, float, float]] = field(default_factory=list)
+    thresholds: dict[str, float] = field(default_factory=dict)
     mark: str = ""
     """Differs whenever the log does."""
 
@@ -89,6 +92,8 @@ class Decisions:
                 self.reference = FrameId(*value) if value else None
             case Kind.IGNORE:
                 self.ignored = [tuple(region) for region in value]
+            case Kind.THRESHOLDS:
+                self.thresholds = value
 
 
 def load_decisions(connection: sa.Connection, take_id: int) -> Decisions:

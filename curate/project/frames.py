@@ -99,11 +99,11 @@ def store_frames(
 ) -> None:
     """Make `selected` the frames of a take that now has those `stored`."""
     rows, unchanged = [], set(stored)
-    for frame in (one for one in selected if one not in unchanged):
+    for frame in (frame for frame in selected if frame not in unchanged):
         row: dict[str, Any] = {"take_id": take_id, **vars(frame)}
         row["reference_take_id"], row["reference_ordinal"] = row.pop("reference") or (None, None)
         rows.append(row | {"automatic": list(vars(frame.automatic).values())})
-    for gone in {one.ordinal for one in stored} - {one.ordinal for one in selected}:
+    for gone in {frame.ordinal for frame in stored} - {frame.ordinal for frame in selected}:
         mine = frames.c.take_id == take_id, frames.c.ordinal == gone
         connection.execute(frames.delete().where(*mine))
     _upsert(connection, frames, rows)

@@ -9,10 +9,11 @@ from contextlib import suppress
 from itertools import groupby
 
 import numpy as np
+from isal.isal_zlib import crc32
 
 from curate.project.project import Project
 from curate.project.records import Take
-from smokekit.errors import SmokepairError, explain
+from smokekit.errors import Remedy, SmokepairError, explain
 from smokekit.video.container import VideoError
 from smokekit.video.footage import Clip, Footage, Frame
 from smokekit.video.reader import FrameMissingError
@@ -30,11 +31,13 @@ class TakePictures:
     def __init__(self, project: Project, take: Take) -> None:
         stored = project.clips(take.id)
         if not stored:
-            raise SmokepairError(f"Take {take.name} is unfinished; `smokepair curate` finishes it.")
+            raise SmokepairError(f"Take {take.name} is unfinished.", Remedy.CURATE)
         views = [
             [
-                Clip(project.root / one.path, FrameTable.from_bytes(one.frame_table), one.start_s)
-                for one in view
+                Clip(
+                    project.root / clip.path, FrameTable.from_bytes(clip.frame_table), clip.start_s
+                )
+                for clip in view
             ]
             for _, view in groupby(stored, lambda clip: clip.view)
         ]
@@ -44,7 +47,7 @@ class TakePictures:
         self._folder = project.cache / "pictures"
         # Entries are named by what the frames are, so none can outlive its meaning.
         identity = repr(
-            [take.layout, take.swap_eyes, *((one.sha256, one.frame_table) for one in stored)]
+            [take.layout, take.swap_eyes, *((clip.sha256, clip.frame_table) for clip in stored)]
         )
         self._prefix = hashlib.sha256(identity.encode()).hexdigest()[:20]
         self._room = CACHE_LIMIT_BYTES
@@ -79,7 +82,7 @@ class TakePictures:
         with suppress(OSError):  # Without room for a cache, frames are decoded again.
             try:
                 self._folder.mkdir(parents=True, exist_ok=True)
-                np.savez(partial, *frame.eyes)
+                np.savez(partial, *frame.eyes, self._checksum(frame))
                 partial.replace(self._entry(frame.ordinal))
             finally:
                 partial.unlink(missing_ok=True)
@@ -96,9 +99,21 @@ class TakePictures:
     def _entry(self, ordinal: int) -> str:
         return os.path.join(self._folder, f"{self._prefix}-{ordinal}.npz")
 
+    def _checksum(self, frame: Frame) -> int:
+        """Return a CRC of a frame's pixels and of which frame it is."""
+        checksum = crc32(f"{self._prefix}-{frame.ordinal}".encode())
+        for eye in frame.eyes:
+            checksum = crc32(np.ascontiguousarray(eye).data, checksum)
+        return checksum
+
     def _recall(self, ordinal: int) -> Frame:
-        try:
-            with open(self._entry(ordinal), "rb") as file, np.load(file) as eyes:
-                return Frame(ordinal, tuple(eyes.values()))
-        except (OSError, ValueError, EOFError, zipfile.BadZipFile):
-            return next(self.footage.read([ordinal]))
+        unreadable = OSError, ValueError, EOFError, TypeError, zipfile.BadZipFile
+        with (
+            suppress(*unreadable),
+            open(self._entry(ordinal), "rb") as file,
+            np.load(file) as entry,
+        ):
+            *eyes, checksum = entry.values()
+            if np.array_equal(checksum, self._checksum(frame := Frame(ordinal, tuple(eyes)))):
+                return frame
+        return next(self.footage.read([ordinal]))

@@ -1,7 +1,10 @@
 """A project: its folder, its settings and its takes."""
 
+import copy
 import shutil
-from collections.abc import Sequence
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict
 from datetime import UTC, datetime
 from pathlib import Path
@@ -12,11 +15,23 @@ from sqlalchemy.dialects.sqlite import insert
 
 from curate.project.database import Database
 from curate.project.records import Event, StoredClip, Take
-from curate.project.schema import clips, decisions, events, frames, scenes, settings, takes
+from curate.project.schema import (
+    clips,
+    decisions,
+    events,
+    frames,
+    measurements,
+    scenes,
+    settings,
+    takes,
+    thumbnails,
+)
 from smokekit.errors import SmokepairError
 from smokekit.words import guess
 
 INDEX_NAME = "index.sqlite"
+TAKE_LOCK = ".take.lock"
+"""In a take's folder. It is held for as long as the take is being recorded."""
 MAX_NAME_LENGTH = 200
 
 
@@ -52,6 +67,16 @@ class Project:
             (root / INDEX_NAME).touch()
         return cls(root)
 
+    @contextmanager
+    def frozen(self) -> Iterator[Self]:
+        """Give the project as it is now, for reading. It has no measurements and no thumbnails."""
+        with tempfile.TemporaryDirectory(prefix="smokepair-") as folder:
+            snapshot = copy.copy(self)
+            snapshot.index = self.index.copy_to(
+                Path(folder, INDEX_NAME), [measurements, thumbnails]
+            )
+            yield snapshot
+
     @property
     def cache(self) -> Path:
         """The folder of what can be made again."""
@@ -60,14 +85,12 @@ class Project:
     def setting(self, name: str) -> Any:
         """Return a stored setting, or None."""
         with self.index.read() as connection:
-            return connection.scalar(sa.select(settings.c.value).where(settings.c.name == name))
+            return read_setting(connection, name)
 
     def store_setting(self, name: str, value: Any) -> None:
         """Store a setting that JSON can hold."""
         with self.index.write() as connection:
-            connection.execute(
-                insert(settings).prefix_with("OR REPLACE"), {"name": name, "value": value}
-            )
+            write_setting(connection, name, value)
 
     def takes(self, *conditions: sa.ColumnElement[bool]) -> list[Take]:
         """Return the takes in the order that they were made."""
@@ -94,7 +117,7 @@ class Project:
         self, scene: str, name: str, stored: Sequence[StoredClip] = (), **columns: Any
     ) -> Take:
         """Add a take, and its scene if that is new. A name that is in use gets a number."""
-        name, scene = clean_name(name), self.spelling_of(scene)
+        name = clean_name(name)
         with self.index.write() as connection:
             used = set(connection.scalars(sa.select(takes.c.name)))
             names = (name, *(f"{name} ({count})" for count in range(2, len(used) + 3)))
@@ -102,7 +125,7 @@ class Project:
                 takes.insert().returning(takes.c.id),
                 {
                     "scene_id": _scene_id(connection, scene),
-                    "name": next(one for one in names if one not in used),
+                    "name": next(free for free in names if free not in used),
                     "created_at": now(),
                     **columns,
                 },
@@ -127,13 +150,26 @@ class Project:
 
     def move_take(self, take_id: int, scene: str) -> None:
         """Put a take in another scene, which is made if it is new."""
-        scene = self.spelling_of(scene)
         with self.index.write() as connection:
             moved = {"scene_id": _scene_id(connection, scene)}
             connection.execute(takes.update().where(takes.c.id == take_id), moved)
 
     def delete_take(self, take: Take) -> None:
         """Delete a take and its files, unless another take is paired with a frame of it."""
+        from filelock import FileLock, Timeout
+
+        try:
+            if (lock := self.root / take.folder / TAKE_LOCK).exists():
+                with FileLock(lock, timeout=0):
+                    pass
+        except Timeout as error:
+            raise SmokepairError(
+                f"{take.name} is being recorded. Stop the take before you delete it."
+            ) from error
+        self.discard_take(take)
+
+    def discard_take(self, take: Take) -> None:
+        """Delete a take, even if it is being recorded. This is for whoever records it."""
         with self.index.write() as connection:
             borrowers = sa.select(frames.c.take_id).where(frames.c.reference_take_id == take.id)
             others = sa.select(takes.c.name).where(takes.c.id.in_(borrowers), takes.c.id != take.id)
@@ -157,9 +193,8 @@ class Project:
 
     def spelling_of(self, scene: str) -> str:
         """Return a scene's name as the project has it, if it has it in any case."""
-        known, scene = self.scenes(), clean_name(scene)
-        alike = (one for one in known if one.casefold() == scene.casefold())
-        return scene if scene in known else next(alike, scene)
+        with self.index.read() as connection:
+            return _spelling(connection, scene)
 
     def describe_scene(self, name: str, attributes: dict[str, str]) -> None:
         """Set a scene's attributes, and make the scene if it is new."""
@@ -174,6 +209,7 @@ class Project:
 
     def forget_scene(self, name: str) -> None:
         """Remove a scene that has no takes."""
+        name = self.spelling_of(name)
         if self.takes(scenes.c.name == name):
             raise SmokepairError(f"{name} has takes; move or delete them first.")
         with self.index.write() as connection:
@@ -194,8 +230,25 @@ class Project:
             return [Event(*row) for row in connection.execute(query.order_by(events.c.id))]
 
 
+def read_setting(connection: sa.Connection, name: str) -> Any:
+    """Return a stored setting, or None."""
+    return connection.scalar(sa.select(settings.c.value).where(settings.c.name == name))
+
+
+def write_setting(connection: sa.Connection, name: str, value: Any) -> None:
+    """Store a setting that JSON can hold."""
+    connection.execute(insert(settings).prefix_with("OR REPLACE"), {"name": name, "value": value})
+
+
+def _spelling(connection: sa.Connection, scene: str) -> str:
+    known, scene = list(connection.scalars(sa.select(scenes.c.name))), clean_name(scene)
+    alike = (name for name in known if name.casefold() == scene.casefold())
+    return scene if scene in known else next(alike, scene)
+
+
 def _scene_id(connection: sa.Connection, name: str) -> int:
-    name = clean_name(name)
+    """Return the id of the scene that has this name in any case, and make it if there is none."""
+    name = _spelling(connection, name)
     connection.execute(insert(scenes).on_conflict_do_nothing(), {"name": name, "attributes": {}})
     return int(connection.execute(sa.select(scenes.c.id).where(scenes.c.name == name)).scalar_one())
 

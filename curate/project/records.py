@@ -71,7 +71,7 @@ class Take:
     """What went wrong in recording or importing it."""
     reviewed: bool
     set_aside: bool
-    survey: dict[str, Any]
+    summary: dict[str, Any]
     """The meter that it was last selected with, and the findings in words."""
     selected_with: str
     split: str | None
@@ -84,7 +84,7 @@ class Take:
     @property
     def remarks(self) -> list[str]:
         """All that a technician should know about it."""
-        return [*self.notes, *self.survey.get("findings", [])]
+        return [*self.notes, *self.summary.get("findings", [])]
 
 
 @dataclass(frozen=True)

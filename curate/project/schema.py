@@ -50,7 +50,7 @@ takes = sa.Table(
     _need("notes", sa.JSON),
     _need("reviewed", sa.Boolean, default=False),
     _need("set_aside", sa.Boolean, default=False),
-    _need("survey", sa.JSON, default={}),
+    _need("summary", sa.JSON, default={}),
     _need("selected_with", sa.Text, default=""),
     # A take remembers its split as its scene does, so that renaming cannot take it out of test.
     sa.Column("split", sa.Text),
@@ -134,7 +134,7 @@ clean_frames = sa.Table(
     metadata,
     _of_take(primary_key=True),
     _need("ordinal", sa.Integer, primary_key=True),
-    _need("rivals", sa.JSON),
+    _need("same_view", sa.JSON),
 )
 
 decisions = sa.Table(

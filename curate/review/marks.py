@@ -23,7 +23,7 @@ def keep_marks(
         trial = decisions.load_decisions(connection, take.id)
     trial.apply(decisions.Kind.KEEP, sorted(marked))
     seen, notes = [], list(take.notes)
-    for frame in (one for one in select(trial) if one.ordinal in marked):
+    for frame in (frame for frame in select(trial) if frame.ordinal in marked):
         problem = problem_of(frame)
         if problem or frame.automatic.status is Status.REFERENCE:
             why = problem.detail if problem else "it is the reference"
@@ -34,5 +34,5 @@ def keep_marks(
     with project.index.write() as connection:
         waiting = takes.update().where(takes.c.id == take.id, takes.c.settings == take.settings)
         if connection.execute(waiting, {"settings": settings, "notes": notes}).rowcount:
-            for one in seen:
-                decisions.record(connection, take.id, decisions.Kind.KEEP, one[:1], [one])
+            for entry in seen:
+                decisions.record(connection, take.id, decisions.Kind.KEEP, entry[:1], [entry])

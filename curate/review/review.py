@@ -2,7 +2,8 @@
 
 import sys
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import sqlalchemy as sa
@@ -10,12 +11,14 @@ import sqlalchemy as sa
 from curate.curator import curate_take, selected_frames
 from curate.project import decisions
 from curate.project.decisions import Decisions, Kind
-from curate.project.frames import list_frames
+from curate.project.frames import list_frames, references_in_use
 from curate.project.project import Project
 from curate.project.records import FrameId, Status, Take
 from curate.project.schema import takes
 from curate.select.by_hand import problem_of
-from smokekit.errors import SmokepairError
+from curate.select.change_settings import checked
+from curate.select.settings import load_settings
+from smokekit.errors import Remedy, SmokepairError
 from smokekit.progress import Progress, silent
 
 MAX_INSERTED = 5000
@@ -25,6 +28,8 @@ _SMOKY = 0.1
 
 class ConfirmationNeededError(SmokepairError):
     """A decision would make pairs that fail a check."""
+
+    remedy = Remedy.CONFIRM
 
 
 class Review:
@@ -55,7 +60,7 @@ class Review:
         trial.apply(Kind.KEEP, wanted)
         every = selected_frames(self._project, self._curate(), trial, self._progress)
         frames = [frame for frame in every if frame.ordinal in asked]
-        failing = [(one.ordinal, problem) for one in frames if (problem := problem_of(one))]
+        failing = [(frame.ordinal, problem) for frame in frames if (problem := problem_of(frame))]
         for frame in frames:
             if frame.reference is None or frame.density is None:
                 why = frame.automatic.detail
@@ -67,7 +72,9 @@ class Review:
                 f"Frame {at} fails the check “{problem.reason}”: {problem.detail}{others}. "
                 "Its exported row would name the check."
             )
-        self._decide(Kind.KEEP, wanted, [[one.ordinal, *(one.reference or ())] for one in frames])
+        self._decide(
+            Kind.KEEP, wanted, [[frame.ordinal, *(frame.reference or ())] for frame in frames]
+        )
 
     def drop(self, ordinals: Iterable[int] = (), ranges: Iterable[tuple[int, int]] = ()) -> None:
         """Drop frames, and all from the first to the last of each range, even if sampled later."""
@@ -99,21 +106,21 @@ class Review:
             )
         if reference:
             from curate.project.pictures import TakePictures
-            from smokekit.meter.look import look_at
             from smokekit.meter.meter import has_texture
+            from smokekit.meter.pyramid import build_pyramid
 
             lender, take = self._project.take(reference.take_id), self._project.take(self._id)
             self._check_range(lender, [reference.ordinal])
             frame = TakePictures(self._project, lender).frame(reference.ordinal)
             own = TakePictures(self._project, take).frame(0)
             sizes = [
-                " + ".join(f"{eye.shape[1]}×{eye.shape[0]}" for eye in one.eyes)
-                for one in (frame, own)
+                " + ".join(f"{eye.shape[1]}×{eye.shape[0]}" for eye in other.eyes)
+                for other in (frame, own)
             ]
             cause = frame.fault
             if lender.id != take.id and sizes[0] != sizes[1]:
                 cause = f"it is {sizes[0]} but the frames of {take.name} are {sizes[1]}"
-            elif not has_texture(look_at(frame.eyes[0])):
+            elif not has_texture(build_pyramid(frame.eyes[0])):
                 cause = "it is blank"
             if cause:
                 raise SmokepairError(
@@ -128,6 +135,17 @@ class Review:
                 )
         self._decide(Kind.REFERENCE, reference)
 
+    def borrow_reference(self, lender_id: int, confirmed: bool = False) -> None:
+        """Use the reference of another take, which must have just one."""
+        lender = self._project.take(lender_id)
+        references = references_in_use(self._project, [lender.id], kept=False)
+        if len(references) != 1:
+            raise SmokepairError(
+                f"{lender.name} has {len(references)} references, so it is not clear which to use.",
+                Remedy.NAME_FRAME,
+            )
+        self.choose_reference(references[0], confirmed)
+
     def ignore(self, regions: Sequence[tuple[float, float, float, float]]) -> None:
         """Set the regions that measuring leaves out: left, top, right and bottom, from 0 to 1."""
         for left, top, right, bottom in regions:
@@ -140,6 +158,25 @@ class Review:
     def also_ignore(self, region: tuple[float, float, float, float]) -> None:
         """Add one to the ignored regions."""
         self.ignore([*self.decisions.ignored, region])
+
+    def set_thresholds(self, changes: Mapping[str, object]) -> None:
+        """Change some settings for this take alone."""
+        own = self.decisions.thresholds
+        settings = replace(load_settings(self._project), **own)
+        self._decide_thresholds(own | checked(settings, changes))
+
+    def use_project_thresholds(self) -> None:
+        """Forget the settings that this take has of its own."""
+        self._decide_thresholds({})
+
+    def _decide_thresholds(self, own: dict[str, float]) -> None:
+        if (take := self._project.take(self._id)).reviewed:
+            raise SmokepairError(
+                f"{take.name} is marked as reviewed. Reopen it to change its thresholds.",
+                Remedy.REOPEN,
+            )
+        if own != self.decisions.thresholds:
+            self._decide(Kind.THRESHOLDS, own)
 
     def mark_reviewed(self, reviewed: bool = True) -> None:
         """Freeze the take's verdicts as they are stored, or reopen it and bring it up to date."""
@@ -171,7 +208,7 @@ class Review:
 
     def _reopen_for(self, connection: sa.Connection, kind: Kind | None) -> None:
         """Reopen a reviewed take for a decision that changes all its pairs."""
-        if kind in (Kind.REFERENCE, Kind.IGNORE):
+        if kind in (Kind.REFERENCE, Kind.IGNORE, Kind.THRESHOLDS):
             connection.execute(takes.update().where(takes.c.id == self._id), {"reviewed": False})
 
     def _curate(self) -> Take:

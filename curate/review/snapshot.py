@@ -17,10 +17,10 @@ from curate.project.pictures import TakePictures
 from curate.project.project import Project
 from curate.project.records import Event, FrameId, FrameRow, Take
 from curate.select.by_hand import apply_decisions
-from curate.select.figures import Comparer
+from curate.select.comparison import Comparer
 from curate.select.result import Selection
 from curate.select.selection import select_take
-from curate.select.settings import Settings, load_settings
+from curate.select.settings import Settings, load_settings, settings_of
 from smokekit.arrays import Mask, Region
 
 
@@ -34,6 +34,8 @@ class Snapshot:
     """For each reference, the cells of each eye that exports black out."""
     decisions: Decisions
     settings: Settings
+    """Those that hold for this take."""
+    project_settings: Settings
     journal: list[Event]
     thumbnails: dict[int, bytes]
     times: NDArray[Any]
@@ -89,6 +91,7 @@ def read_snapshot(project: Project, take_id: int) -> Snapshot:
         list_frames(project, take_id),
         masked_cells(frames),
         decisions,
+        settings_of(project, take, decisions),
         load_settings(project),
         project.journal(take_id),
         load_thumbnails(project, take_id),

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 
 from curate.project.records import NO_SMOKE, FrameRow, Reason, Status, Take
 from curate.select.settings import BANDS, band_of
-from smokekit.words import count
+from smokekit.words import count, listed
 
 _WHY_NONE = {
     Reason.CLEAR: "no smoke shows in it",
+    Reason.REDUNDANT: "its frames repeat other frames",
     Reason.SATURATED: "the smoke is always too thick",
     Reason.MOVED: "the camera moves",
     Reason.CHANGED: "the scene keeps changing",
@@ -27,6 +28,16 @@ def covered_bands(rows: Sequence[FrameRow]) -> set[int]:
     return {band for band in bands if band is not None}
 
 
+def why_no_pair(take: Take, rows: Sequence[FrameRow]) -> str:
+    """Return the main reason why a take has no pair, to follow "because"."""
+    if len(rows) == 1:
+        return "it is shorter than one sampling interval"
+    reasons = Counter(Reason(row.reason) for row in rows if row.reason)
+    if NO_SMOKE in take.remarks or not reasons:
+        return _WHY_NONE[Reason.CLEAR]
+    return _WHY_NONE[reasons.most_common(1)[0][0]]
+
+
 def describe(take: Take, rows: Sequence[FrameRow]) -> list[str]:
     """Return sentences on what a take yields, what was dropped, and what to look at."""
     kept = sum(row.status == Status.KEPT for row in rows)
@@ -34,12 +45,8 @@ def describe(take: Take, rows: Sequence[FrameRow]) -> list[str]:
     head = f"{take.name}: {count(kept, 'pair')} from {count(len(rows), 'frame')} considered"
     if kept:
         head += f", covering {len(covered_bands(rows))} of {BANDS} density bands"
-    elif len(rows) == 1:
-        head += ", because it is shorter than one sampling interval"
-    elif NO_SMOKE in take.remarks:
-        head += f", because {_WHY_NONE[Reason.CLEAR]}"
-    elif why := [_WHY_NONE[reason] for reason, _ in reasons.most_common(1) if reason in _WHY_NONE]:
-        head += f", because {why[0]}"
+    else:
+        head += f", because {why_no_pair(take, rows)}"
     lines = [f"{head}."]
     if take.simulated:
         lines.append("Its pictures are simulated: no camera took them.")
@@ -48,9 +55,7 @@ def describe(take: Take, rows: Sequence[FrameRow]) -> list[str]:
         lines += [f"Kept, although {check}: {number}." for check, number in flagged.items()]
     elif references := [str(row.ordinal) for row in rows if row.status == Status.REFERENCE]:
         several = "s, one for each still stretch: frames" if len(references) > 1 else ": frame"
-        lines.append(
-            f"Reference{several} {', '.join(references[:8])}{', …' * (len(references) > 8)}."
-        )
+        lines.append(f"Reference{several} {listed(references, 8)}.")
     if reasons:
         lines.append(
             f"Dropped: {', '.join(f'{n} {reason}' for reason, n in reasons.most_common())}."

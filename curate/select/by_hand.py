@@ -1,23 +1,26 @@
 """A person's decisions about frames, laid over what selection made of them."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from curate.project.decisions import Decisions
 from curate.project.records import Origin, Reason, SelectedFrame, Status, Verdict
-from curate.select.checks import dropped
+from curate.select.checks.table import dropped
 
 
 def apply_decisions(frames: Sequence[SelectedFrame], decisions: Decisions) -> dict[int, Verdict]:
     """Return each frame's final verdict."""
     by_hand = decisions.by_hand(frame.ordinal for frame in frames)
-    return {one.ordinal: _verdict(one, by_hand.get(one.ordinal), decisions) for one in frames}
+    return {
+        frame.ordinal: _verdict(frame, by_hand.get(frame.ordinal), decisions) for frame in frames
+    }
 
 
 def problem_of(frame: SelectedFrame) -> Verdict | None:
     """Return the check that a frame fails. To be like another frame is no fault."""
     verdict = frame.automatic
     if verdict.failed_check:
-        return dropped(verdict.failed_check, verdict.detail.removeprefix("kept, although "))
+        return dropped(verdict.failed_check, verdict.detail)
     return verdict if verdict.reason not in (None, Reason.REDUNDANT) else None
 
 
@@ -40,4 +43,6 @@ def _verdict(frame: SelectedFrame, keep: bool | None, decisions: Decisions) -> V
     if automatic.status is Status.KEPT and (near := decisions.dropped_beside(frame.ordinal)):
         detail = f"it is a new sample beside frame {near[0]}, which was dropped by hand"
         return dropped(Reason.UNVERIFIED, detail)
+    if automatic.failed_check:
+        return replace(automatic, detail=f"kept, although {automatic.detail}")
     return automatic

@@ -6,8 +6,8 @@ from itertools import groupby
 from typing import Any
 
 from curate.project.records import Origin, Reason, Status, Verdict
-from curate.select.checks import dropped, failure, own_verdict
-from curate.select.figures import Comparer, Figures
+from curate.select.checks.table import dropped, failure, own_verdict
+from curate.select.comparison import Comparer, Comparison
 from curate.select.result import Selection, overlay_chance, selected
 from curate.select.settings import Settings
 
@@ -20,14 +20,17 @@ def select_pairs(comparer: Comparer, settings: Settings, listed: Sequence[Any]) 
     frames = []
     for clean, run in groupby(range(len(listed)), lambda at: listed[at]["clean"]):
         frames += comparer.against(list(run), comparer.own(clean))
-    verdicts = [_verdict(one, listed[one.ordinal], settings) for one in frames]
+    verdicts = [_verdict(frame, listed[frame.ordinal], settings) for frame in frames]
     return Selection(
-        [selected(*one, settings, Origin.INTERVAL) for one in zip(frames, verdicts, strict=True)],
+        [
+            selected(*judged, settings, Origin.INTERVAL)
+            for judged in zip(frames, verdicts, strict=True)
+        ],
         overlay_chance=overlay_chance(frames),
     )
 
 
-def _verdict(frame: Figures, entry: dict[str, Any], settings: Settings) -> Verdict:
+def _verdict(frame: Comparison, entry: dict[str, Any], settings: Settings) -> Verdict:
     """Keep a pair that is faint, or has a small change, but name the check."""
     if entry["clean"] == frame.ordinal:
         return Verdict(Status.REFERENCE)
@@ -43,4 +46,4 @@ def _verdict(frame: Figures, entry: dict[str, Any], settings: Settings) -> Verdi
     )
     if failure(frame, lenient):
         return problem
-    return Verdict(Status.KEPT, None, f"kept, although {problem.detail}", problem.reason)
+    return Verdict(Status.KEPT, None, problem.detail, problem.reason)

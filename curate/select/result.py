@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 
 from curate.project.findings import pack_findings
 from curate.project.records import Origin, Reason, SelectedFrame, Status, Verdict
-from curate.select.checks import dropped, realignment_px
-from curate.select.figures import Comparer, Figures
-from curate.select.references import Lack
+from curate.select.checks.table import dropped, realignment_px
+from curate.select.comparison import Comparer, Comparison
+from curate.select.references.finder import NoReference
 from curate.select.settings import Settings
 from smokekit.arrays import Mask
 from smokekit.meter.reading import Finding
@@ -22,14 +22,18 @@ class Selection:
     remarks: list[str] = field(default_factory=list)
     clean_frames: list[int] = field(default_factory=list)
     """The take's references by its own evidence, even if another take shows them to be hazy."""
-    lack: Lack | None = None
+    no_reference: NoReference | None = None
     overlay_chance: float = 0.0
     provisional: bool = False
     """Whether another take could not be read, so that it must be selected again next time."""
 
 
 def selected(
-    frame: Figures, verdict: Verdict, settings: Settings, origin: Origin, masked: Mask | None = None
+    frame: Comparison,
+    verdict: Verdict,
+    settings: Settings,
+    origin: Origin,
+    masked: Mask | None = None,
 ) -> SelectedFrame:
     """Return a frame as it is stored."""
     findings = None
@@ -55,7 +59,7 @@ def selected(
     )
 
 
-def overlay_chance(frames: Sequence[Figures]) -> float:
+def overlay_chance(frames: Sequence[Comparison]) -> float:
     """Return the most that any frame suggests a black border or burnt-in text."""
     return max((eye.overlay_chance for frame in frames for eye in frame.readings), default=0.0)
 
@@ -65,4 +69,4 @@ def unpaired(
 ) -> list[SelectedFrame]:
     """Return frames that were inserted by hand where there is no reference."""
     verdict = dropped(Reason.NO_REFERENCE, "the take has no usable reference")
-    return [selected(one, verdict, settings, Origin.MANUAL) for one in comparer.alone(ordinals)]
+    return [selected(frame, verdict, settings, Origin.MANUAL) for frame in comparer.alone(ordinals)]

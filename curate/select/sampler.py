@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from curate.project.records import Reason, Verdict
-from curate.select.figures import Figures
-from curate.select.redundancy import central_band, map_change
+from curate.select.checks.redundancy import central_band, map_change
+from curate.select.comparison import Comparison
 from curate.select.settings import BAND_WIDTH, BANDS, band_centre, band_of
 
 _SLACK = 0.1
@@ -39,7 +39,7 @@ def interval_samples(times: NDArray[Any], cost: NDArray[Any], interval_s: float)
 
 
 def probes(
-    frames: Sequence[Figures], judged: Sequence[Verdict], bisect: bool, summit: bool
+    frames: Sequence[Comparison], judged: Sequence[Verdict], bisect: bool, summit: bool
 ) -> set[int]:
     """Return the frames to look at next, between those measured. None are left when it is done.
 
@@ -51,40 +51,40 @@ def probes(
     sound = {frame.ordinal for frame in usable if verdicts[frame.ordinal].reason in _SOUND}
     measured = {frame.ordinal for frame in usable}
     gaps = [
-        (one, other)
-        for one, other in pairwise(frames)
-        if other.ordinal - one.ordinal > 1
-        and {one.ordinal, other.ordinal} <= measured
-        and {one.ordinal, other.ordinal} & sound
+        (first, other)
+        for first, other in pairwise(frames)
+        if other.ordinal - first.ordinal > 1
+        and {first.ordinal, other.ordinal} <= measured
+        and {first.ordinal, other.ordinal} & sound
     ]
     gaps.sort(key=lambda gap: -len({gap[0].ordinal, gap[1].ordinal} & sound))
     wanted = set()
     # Frames that are clear, saturated or unverified count, so those thresholds need no new ones.
     covered = {central_band(frame.density) for frame in usable if frame.ordinal in sound}
     for band in set(range(BANDS)) - covered:
-        for one, other in gaps:
-            start, end = one.density or 0, other.density or 0
+        for first, other in gaps:
+            start, end = first.density or 0, other.density or 0
             if min(start, end) < band_centre(band) < max(start, end):
                 share = (band_centre(band) - start) / (end - start)
-                wanted.add(_between(one, other, 0.5 if bisect else share))
+                wanted.add(_between(first, other, 0.5 if bisect else share))
                 break
     calm = [
-        (one, other, map_change(one, other))
-        for one, other in gaps
-        if {one.ordinal, other.ordinal} <= sound and one.reference == other.reference
+        (first, other, map_change(first, other))
+        for first, other in gaps
+        if {first.ordinal, other.ordinal} <= sound and first.reference == other.reference
     ]
-    for one, other, change in calm:
+    for first, other, change in calm:
         reshaped = np.abs(change - change.mean()).mean() > _FAST_SHAPE
-        if reshaped and other.time_s - one.time_s > _CLOSEST_SHAPE_S:
-            wanted.add(_between(one, other, 0.5))
+        if reshaped and other.time_s - first.time_s > _CLOSEST_SHAPE_S:
+            wanted.add(_between(first, other, 0.5))
     top = max((frame.density or 0 for frame in frames if frame.ordinal in sound), default=1)
     flanks = [gap for gap in calm if top in (gap[0].density, gap[1].density)]
     steep = any(abs(change.mean()) > 0.03 for _, _, change in flanks)
     if summit and steep and band_of(top + BAND_WIDTH) is not None:
-        wanted |= {_between(one, other, 0.5) for one, other, _ in flanks}
+        wanted |= {_between(first, other, 0.5) for first, other, _ in flanks}
     return wanted
 
 
-def _between(one: Figures, other: Figures, share: float) -> int:
-    span = other.ordinal - one.ordinal
-    return one.ordinal + min(max(round(share * span), 1), span - 1)
+def _between(first: Comparison, other: Comparison, share: float) -> int:
+    span = other.ordinal - first.ordinal
+    return first.ordinal + min(max(round(share * span), 1), span - 1)

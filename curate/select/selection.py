@@ -21,20 +21,20 @@ from curate.project.records import (
     Take,
     Verdict,
 )
-from curate.select.checks import dropped, own_verdict, shows_smoke
-from curate.select.dark_smoke import recognise_dark_smoke
-from curate.select.doubts import doubt_hidden_changes, doubt_hints, doubt_thick_frames
-from curate.select.drift import doubt_drift
-from curate.select.figures import Comparer, Figures
-from curate.select.leftovers import find_leftovers
+from curate.select.checks.dark_smoke import recognise_dark_smoke
+from curate.select.checks.doubts import doubt_hidden_changes, doubt_hints, doubt_thick_frames
+from curate.select.checks.drift import doubt_drift
+from curate.select.checks.redundancy import thin_out
+from curate.select.checks.table import dropped, own_verdict, shows_smoke
+from curate.select.comparison import Comparer, Comparison
 from curate.select.paired import select_pairs
-from curate.select.redundancy import thin_out
-from curate.select.references import Lack
-from curate.select.remarks import reference_remarks
+from curate.select.references.finder import NoReference
+from curate.select.references.leftovers import find_leftovers
+from curate.select.references.remarks import reference_remarks
+from curate.select.references.stretches import Stretches
 from curate.select.result import Selection, overlay_chance, selected
 from curate.select.sampler import interval_samples, probes
 from curate.select.settings import Settings
-from curate.select.stretches import Stretches
 from smokekit.arrays import Mask
 
 SELECTION_VERSION = "1"
@@ -56,29 +56,29 @@ def select_take(
     """Select a finished take's frames, with those that were inserted by hand."""
     if take.paired:
         return select_pairs(comparer, settings, take.settings["pairs"])
-    chosen = decisions.reference and Chosen(
+    chosen = decisions.reference and ChosenReference(
         decisions.reference, mask_in(others.lent_findings), others.lent_refused
     )
-    rivals = {frame.ordinal: its for frame, its in others.rivals.items()}
-    start = partial(Selector, comparer, settings, chosen, lambda at: rivals.get(at, ()))
+    same_view = {frame.ordinal: its for frame, its in others.same_view.items()}
+    start = partial(Selector, comparer, settings, chosen, lambda at: same_view.get(at, ()))
     selection = (selector := start()).select(give_up)
     if not chosen and selector.cleaner_frames:
         selection = (selector := start(extra=selector.cleaner_frames)).select(give_up)
     frames = list(selection.frames)
     with suppress(*give_up):
-        frames += selector.insert(decisions.keep.keys() - {one.ordinal for one in frames})
+        frames += selector.insert(decisions.keep.keys() - {frame.ordinal for frame in frames})
     by_hand = decisions.by_hand(selection.clean_frames)
     warnings = [
         f"Its reference, frame {at}, lies among frames that were dropped by hand: check it."
         for at, kept in by_hand.items()
         if not kept
     ]
-    frames.sort(key=lambda one: one.ordinal)
+    frames.sort(key=lambda frame: frame.ordinal)
     return replace(selection, frames=frames, remarks=selection.remarks + warnings)
 
 
 @dataclass(frozen=True)
-class Chosen:
+class ChosenReference:
     """A reference that a person chose, from this take or another."""
 
     frame: FrameId
@@ -94,12 +94,12 @@ class Selector:
         self,
         comparer: Comparer,
         settings: Settings,
-        chosen: Chosen | None = None,
-        rivals: Callable[[int], Sequence[FrameId]] = lambda ordinal: (),
+        chosen: ChosenReference | None = None,
+        same_view: Callable[[int], Sequence[FrameId]] = lambda ordinal: (),
         extra: Sequence[int] = (),
         growing: bool = False,
     ) -> None:
-        """`rivals` gives the frames of other takes that may show smoke in a reference.
+        """`same_view` gives the frames of other takes that may show smoke in a reference.
 
         `extra` frames may be references too. The end of a take that is `growing` is left alone.
         """
@@ -115,11 +115,15 @@ class Selector:
             early = np.searchsorted(times, times[0] + np.linspace(0, settings.interval_s, 5)[1:-1])
             spare = {*early.clip(0, len(times) - 1).tolist(), 0 if growing else len(times) - 1}
             stretches.find(extra, sorted(spare - {*samples, *extra}))
-        own = [one.ordinal for one in stretches.references if one == comparer.own(one.ordinal)]
+        own = [
+            reference.ordinal
+            for reference in stretches.references
+            if reference == comparer.own(reference.ordinal)
+        ]
         self._clean_frames = sorted(own)
-        self._leftovers = find_leftovers(comparer, settings, {at: rivals(at) for at in own})
+        self._leftovers = find_leftovers(comparer, settings, {at: same_view(at) for at in own})
         if not chosen:
-            stretches.refuse(self._leftovers.hazy, Lack.LEFTOVER)
+            stretches.refuse(self._leftovers.hazy, NoReference.LEFTOVER)
         doubts = {
             "its light could not be compared with the reference's": not stretches.light_is_known,
             "another take shows leftover smoke in its reference": chosen and chosen.refused,
@@ -146,15 +150,15 @@ class Selector:
                 self._origins = origins
         self.cleaner_frames = [
             frame.ordinal
-            for frame in sorted(frames, key=lambda one: -one.reference_smoke_share)
+            for frame in sorted(frames, key=lambda frame: -frame.reference_smoke_share)
             if self._origins[frame.ordinal] is Origin.AUGMENT and frame.reference
             if frame.reference_smoke_share > max(_CLEANER_SHARE, frame.smoke_share)
         ][:2]
         return Selection(
-            [self._selected(*one) for one in zip(frames, verdicts, strict=True)],
+            [self._selected(*judgement) for judgement in zip(frames, verdicts, strict=True)],
             self._remarks(frames),
             self._clean_frames,
-            self._stretches.lack,
+            self._stretches.no_reference,
             overlay_chance(frames),
             self._leftovers.unreadable,
         )
@@ -163,12 +167,12 @@ class Selector:
         """Judge more frames among those selected, whose verdicts they leave alone."""
         wanted = dict.fromkeys(ordinals, Origin.MANUAL)
         judged = zip(*self._judge(wanted | self._origins), strict=True) if wanted else ()
-        found = (self._selected(*one) for one in judged if one[0].ordinal in wanted)
+        found = (self._selected(*frame) for frame in judged if frame[0].ordinal in wanted)
         return [replace(frame, origin=Origin.MANUAL) for frame in found]
 
-    def _judge(self, origins: dict[int, Origin]) -> tuple[list[Figures], list[Verdict]]:
+    def _judge(self, origins: dict[int, Origin]) -> tuple[list[Comparison], list[Verdict]]:
         settings, stretches, ordinals = self._settings, self._stretches, sorted(origins)
-        whole = [one.ordinal for one in self._comparer.alone(ordinals) if not one.fault]
+        whole = [frame.ordinal for frame in self._comparer.alone(ordinals) if not frame.fault]
         if stretches.references:
             stretches.jumps.inspect(list(pairwise(whole)))
         frames = recognise_dark_smoke(stretches.place(ordinals), settings)
@@ -184,33 +188,33 @@ class Selector:
                 problems[index] = Verdict(Status.REFERENCE)
         return frames, thin_out(frames, problems, settings)
 
-    def _puffs(self, frames: Sequence[Figures]) -> set[int]:
+    def _puffs(self, frames: Sequence[Comparison]) -> set[int]:
         """Return a frame of each puff between two thin frames, or after the last."""
-        ends = [one.ordinal for one in frames if one.readings and one.reference]
-        thin = {one.ordinal for one in frames if (one.density or 0) < _PUFF_DENSITY}
+        ends = [frame.ordinal for frame in frames if frame.readings and frame.reference]
+        thin = {frame.ordinal for frame in frames if (frame.density or 0) < _PUFF_DENSITY}
         if ends and not self._growing:
             ends.append(last := len(self._measurements.timeline.times) - 1)
             thin.add(last)
         gaps = [gap for gap in pairwise(ends) if thin >= set(gap) and gap[1] - gap[0] > 1]
         return set(self._measurements.odd_frames(gaps))
 
-    def _ending(self, frames: Sequence[Figures]) -> set[int]:
+    def _ending(self, frames: Sequence[Comparison]) -> set[int]:
         """Return the video's last frame, if the smoke was still thinning at the last sample."""
         end, last = frames[-1], len(self._measurements.timeline.times) - 1
         before = frames[-2].density or 0 if len(frames) > 1 else 0
         thinning = before > (end.density or 0) + self._settings.clear_below
         return {last} if thinning and end.reference and not self._growing else set()
 
-    def _selected(self, frame: Figures, verdict: Verdict) -> SelectedFrame:
+    def _selected(self, frame: Comparison, verdict: Verdict) -> SelectedFrame:
         reference = self._stretches.references[frame.reference] if frame.reference else None
         origin = self._origins.get(frame.ordinal, Origin.MANUAL)
         return selected(
             frame, verdict, self._settings, origin, reference.masked if reference else None
         )
 
-    def _remarks(self, frames: Sequence[Figures]) -> list[str]:
+    def _remarks(self, frames: Sequence[Comparison]) -> list[str]:
         stretches = self._stretches
-        if stretches.references and not any(shows_smoke(one, self._settings) for one in frames):
+        if stretches.references and not any(shows_smoke(frame, self._settings) for frame in frames):
             return [NO_SMOKE]
         doubt = [f"Its pairs wait for review, because {self._doubt}."] if self._doubt else []
         notes = reference_remarks(stretches, self._measurements, self._leftovers.hazy)

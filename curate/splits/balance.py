@@ -23,7 +23,7 @@ def balance(
     free = [at for at, side in enumerate(sides) if side is None and densities[at]]
     if not free:
         return list(sides)
-    counts = np.array([np.histogram(np.clip(one, 0, 1), _EDGES)[0] for one in densities], float)
+    counts = np.array([np.histogram(np.clip(group, 0, 1), _EDGES)[0] for group in densities], float)
     counts /= counts.sum()
     share = np.array(shares) / sum(shares)
     target = share[:, None] * counts.sum(0)
@@ -44,13 +44,13 @@ def balance(
             for at in rng.permutation(free).tolist():
                 if (side := drawn[at]) is not None:
                     held[side] -= counts[at]
-                options = {one: held + np.outer(np.eye(3)[one], counts[at]) for one in wanted}
-                drawn[at] = best = min(options, key=lambda one: cost(options[one]))
+                options = {split: held + np.outer(np.eye(3)[split], counts[at]) for split in wanted}
+                drawn[at] = best = min(options, key=lambda option: cost(options[option]))
                 held = options[best]
         tries.append((cost(held), drawn))
     # Any draw that is nearly the best will do, so that the seed has a say.
-    least = min(one for one, _ in tries)
-    return next(drawn for one, drawn in tries if one <= least + 0.002)
+    least = min(attempt for attempt, _ in tries)
+    return next(drawn for attempt, drawn in tries if attempt <= least + 0.002)
 
 
 def spread_evenly(densities: Sequence[float], most: int, seed: int) -> set[int]:

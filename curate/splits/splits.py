@@ -11,17 +11,16 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from curate.plan.census import SceneCount, count_scenes
+from curate.plan.counts import SceneCount, count_scenes
 from curate.project.project import Project
 from curate.project.records import Status
 from curate.project.schema import frames, scenes, takes, thumbnails, verdicts
 from curate.splits.balance import balance
+from curate.splits.names import SPLITS, TEST
 from curate.splits.views import connected, match_views
-from smokekit.errors import SmokepairError
+from smokekit.errors import Remedy, SmokepairError
 from smokekit.video.stills import decode
 from smokekit.words import folded, guess, listed
-
-SPLITS = TRAIN, VALIDATION, TEST = "train", "validation", "test"
 
 
 @dataclass(frozen=True)
@@ -36,7 +35,7 @@ class Rule:
     def __post_init__(self) -> None:
         if (
             len(self.shares) != 3
-            or not all(0 <= one <= 100 for one in self.shares)
+            or not all(0 <= share <= 100 for share in self.shares)
             or not self.shares[0]
         ):
             raise SmokepairError("Give the shares of train, validation and test, such as 80,10,10.")
@@ -77,7 +76,9 @@ def assign_splits(
     `by_hand` puts scenes in a split, each with those that it must stay with. `reset` draws anew.
     """
     asked, rule, by_hand = bool(rule), rule or load_rule(project), by_hand or {}
-    named = {one.name: one for one in sorted(count_scenes(project), key=lambda one: one.name)}
+    named = {
+        scene.name: scene for scene in sorted(count_scenes(project), key=lambda scene: scene.name)
+    }
     for name, split in by_hand.items():
         if name not in named:
             raise SmokepairError(f"There is no scene “{name}”{guess(name, named)}")
@@ -86,7 +87,7 @@ def assign_splits(
     with project.index.read() as connection:
         rows = connection.execute(sa.select(scenes.c.name, scenes.c.split)).all()
     stored = {
-        name: {split, *(one.split for one in named[name].takes)}
+        name: {split, *(take.split for take in named[name].takes)}
         for name, split in rows
         if name in named
     }
@@ -97,7 +98,7 @@ def assign_splits(
         held = {by_hand[name] for name in group if name in by_hand}
         if len(held) > 1:
             raise SmokepairError(f"{listed(group)} must stay in one split.")
-        before = {one for name in group for one in stored[name] if one and not reset}
+        before = {split for name in group for split in stored[name] if split and not reset}
         if TEST in before and held - {TEST} and len(group) > 1:
             remarks.append(f"These stay together, so all have left test: {listed(group)}.")
         held = held or before
@@ -108,7 +109,9 @@ def assign_splits(
                 "splits. A model trained on an earlier export may have seen them."
             )
         sides.append(SPLITS.index(TEST if len(held) > 1 else held.pop()) if held else None)
-    densities = [[one for name in group for one in named[name].densities] for group in groups]
+    densities = [
+        [density for name in group for density in named[name].densities] for group in groups
+    ]
     drawn = zip(groups, balance(densities, sides, rule.shares, rule.seed), strict=True)
     of_scene = {name: SPLITS[side] for group, side in drawn if side is not None for name in group}
     # An export may fail before it says so, and a move is therefore told until `split` has told it.
@@ -126,12 +129,14 @@ def assign_splits(
 
 def _lacks(rule: Rule, filled: set[str], groups: int) -> list[str]:
     empty = [
-        one for one, share in zip(SPLITS, rule.shares, strict=True) if share and one not in filled
+        split
+        for split, share in zip(SPLITS, rule.shares, strict=True)
+        if share and split not in filled
     ]
     unit = "distinct view" if rule.by == "scene" else f"separate “{rule.by}” group"
     why = f"three splits need three {unit}s, and the project has {groups}"
     if groups > 2:
-        why = "every scene is in another; move one, or draw all anew with `split --reset`"
+        why = "every scene is in another split. Move a scene, or reset the splits"
     return [f"There is no {' or '.join(empty)} set: {why}."] if empty and groups else []
 
 
@@ -148,15 +153,15 @@ def _store(project: Project, of_scene: dict[str, str | None]) -> None:
 def _attribute_links(counted: list[SceneCount], rule: Rule) -> Iterator[tuple[str, str]]:
     if rule.by == "scene":
         return
-    if lacking := [one.name for one in counted if one.pairs and not one.level(rule.by)]:
-        if not any(one.level(rule.by) for one in counted):
-            hint = guess(rule.by, {key for one in counted for key in one.attributes})
+    if lacking := [scene.name for scene in counted if scene.pairs and not scene.level(rule.by)]:
+        if not any(scene.level(rule.by) for scene in counted):
+            hint = guess(rule.by, {key for scene in counted for key in scene.attributes})
             raise SmokepairError(
                 f"Splits go by “{rule.by}”, which no scene has ({listed(lacking)}){hint}"
             )
         raise SmokepairError(
-            f"Splits go by “{rule.by}”, which is not set for {listed(lacking)}. "
-            "Set it in the plan, or with `smokepair scene`."
+            f"Splits go by “{rule.by}”, which is not set for {listed(lacking)}.",
+            Remedy.SET_ATTRIBUTE,
         )
     alike = defaultdict(list)
     for scene in counted:
@@ -180,7 +185,7 @@ def view_links(project: Project) -> Iterator[tuple[str, str]]:
     with project.index.read() as connection:
         found = connection.execute(references).all()
         pairs = connection.execute(lent.where(frames.c.reference_take_id != frames.c.take_id)).all()
-    yield from ((scene_of[one], scene_of[other]) for one, other in pairs)
+    yield from ((scene_of[borrower], scene_of[other]) for borrower, other in pairs)
     if len({scene_of[row.take_id] for row in found}) > 1:
         for row, matches in zip(found, _matches(project, [row.jpeg for row in found]), strict=True):
             yield from ((scene_of[row.take_id], scene_of[found[at].take_id]) for at, _ in matches)
@@ -190,7 +195,7 @@ def _matches(project: Project, jpegs: list[bytes]) -> list[list[tuple[int, float
     """Compare thumbnails, going on from as many of the first as were compared before."""
     memo, keys = (
         project.cache / "views.json",
-        [hashlib.sha256(one).hexdigest()[:16] for one in jpegs],
+        [hashlib.sha256(jpeg).hexdigest()[:16] for jpeg in jpegs],
     )
     earlier = []
     with suppress(OSError, ValueError):

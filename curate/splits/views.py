@@ -55,8 +55,8 @@ def _spectrum(edges: Field) -> Field:
     return cv2.dft(padded)
 
 
-def _best(one: Field, other: Field) -> float:
-    product_ = cv2.mulSpectrums(one, other, 0, conjB=True)
+def _best(first: Field, other: Field) -> float:
+    product_ = cv2.mulSpectrums(first, other, 0, conjB=True)
     return float(cv2.idft(product_)[..., 0].max()) / (_PADDED[0] * _PADDED[1])
 
 
@@ -86,13 +86,13 @@ def match_views(pictures: Iterable[Picture], earlier: Sequence[Matches] = ()) ->
         edges = _outlines(picture)
         plain = _spectrum(edges)
         if at == len(found):
-            scores = {one: _best(plain, its) for one, its in spectra.items()}
+            scores = {index: _best(plain, its) for index, its in spectra.items()}
             if 0 < max(scores.values(), default=0) < _IDENTICAL:
                 poses = _poses(edges)
                 scores = {
-                    one: max(_best(pose, its) for pose in poses) for one, its in spectra.items()
+                    index: max(_best(pose, its) for pose in poses) for index, its in spectra.items()
                 }
-            found.append([(one, score) for one, score in scores.items() if score > _SAME_VIEW])
+            found.append([(index, score) for index, score in scores.items() if score > _SAME_VIEW])
         if all(score < _IDENTICAL for _, score in found[at]):
             spectra[at] = plain
     return found
@@ -103,8 +103,8 @@ def connected(
 ) -> list[list[Member]]:
     """Return the groups that links make of some members, each in the members' order."""
     group = {member: [member] for member in members}
-    for one, other in links:
-        small, large = sorted((group[one], group[other]), key=len)
+    for first, other in links:
+        small, large = sorted((group[first], group[other]), key=len)
         if small is not large:
             large += small
             group |= dict.fromkeys(small, large)

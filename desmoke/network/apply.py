@@ -10,7 +10,7 @@ from pathlib import Path
 
 import av
 
-from curate.export.destination import check_destination, staged
+from curate.export.files.destination import check_destination, staged
 from curate.ingest.importer import VIDEO_SUFFIXES
 from desmoke.network.dark_channel import dark_channel
 from desmoke.training.pairs import held_out, read_pairs, refuse_a_project
@@ -63,16 +63,18 @@ def desmoke(
     method_name: str = "",
 ) -> int:
     """Write each input's result into the folder `out`, or one input's as that file. Count them."""
-    inputs = [one for path in paths for one in _inputs(path)]
+    inputs = [item for path in paths for item in _inputs(path)]
     if twice := [
-        name for name, times in Counter(one.name.casefold() for one in inputs).items() if times > 1
+        name
+        for name, times in Counter(item.name.casefold() for item in inputs).items()
+        if times > 1
     ]:
         raise SmokepairError(f"Several inputs would be written as {listed(twice)}.")
     if out.suffix.lower() not in PICTURE_SUFFIXES | VIDEO_SUFFIXES:
         check_destination(out, "results", paths)
-        names = {one.name for one in inputs}
+        names = {item.name for item in inputs}
         held = list_files(out, PICTURE_SUFFIXES | VIDEO_SUFFIXES) if out.exists() else []
-        if others := [one.name for one in held if one.name not in names]:
+        if others := [file.name for file in held if file.name not in names]:
             raise SmokepairError(
                 f"{out} holds other results, such as {others[0]}; name a new folder."
             )
@@ -103,15 +105,15 @@ def _inputs(path: Path) -> list[_Input]:
         raise SmokepairError(f"{path} does not exist.")
     refuse_a_project(path)
     if pairs := held_out(read_pairs(path)):
-        return [_Input(f"{one.row['id']}.png", partial(one.read, "smoky")) for one in pairs]
+        return [_Input(f"{pair.row['id']}.png", partial(pair.read, "smoky")) for pair in pairs]
     files = list_files(path, PICTURE_SUFFIXES | VIDEO_SUFFIXES) if path.is_dir() else [path]
     if not files:
         raise SmokepairError(f"{path} holds no pictures or videos.")
     return [
-        _Input(f"{one.stem}.png", partial(read_picture, one))
-        if one.suffix.lower() in PICTURE_SUFFIXES
-        else _Input(f"{one.stem}.mp4", one)
-        for one in files
+        _Input(f"{file.stem}.png", partial(read_picture, file))
+        if file.suffix.lower() in PICTURE_SUFFIXES
+        else _Input(f"{file.stem}.mp4", file)
+        for file in files
     ]
 
 
@@ -126,19 +128,21 @@ def _write(
             (place / name).write_bytes(encode(result))
 
     stills = [
-        partial(one_picture, one.name, one.read) for one in inputs if not isinstance(one.read, Path)
+        partial(one_picture, item.name, item.read)
+        for item in inputs
+        if not isinstance(item.read, Path)
     ]
     for done, _ in enumerate(in_order(stills, _workers(method)), 1):
         progress("Desmoking", done, len(stills))
-    for one in inputs:
-        if isinstance(one.read, Path):
+    for item in inputs:
+        if isinstance(item.read, Path):
             write = partial(
-                _write_video, one.read, [place / one.name for place in places], method, progress
+                _write_video, item.read, [place / item.name for place in places], method, progress
             )
             try:
-                write(probe_video(one.read).table)
+                write(probe_video(item.read).table)
             except FrameMissingError:  # Its packets promised a picture that is not there.
-                write(probe_video(one.read, thorough=True).table)
+                write(probe_video(item.read, thorough=True).table)
 
 
 def _workers(method: Method) -> int:
@@ -154,10 +158,10 @@ def _write_video(
     rate = Fraction(len(table) / (table.duration_s or 1)).limit_denominator(1001)
     frames = footage.read(range(len(footage)))
     results: Iterator[tuple[Picture, Picture]] = in_order(
-        (partial(method, one.eyes[0]) for one in frames), _workers(method)
+        (partial(method, frame.eyes[0]) for frame in frames), _workers(method)
     )
     with ExitStack() as stack:
-        files = [stack.enter_context(av.open(f"file:{one}", "w")) for one in targets]
+        files = [stack.enter_context(av.open(f"file:{target}", "w")) for target in targets]
         streams = [
             file.add_stream("libx264", rate, {"crf": "16", "preset": "veryfast"}) for file in files
         ]

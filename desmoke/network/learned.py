@@ -37,7 +37,7 @@ class Learned:
                 small = cv2.resize(picture, size, interpolation=cv2.INTER_AREA)
                 maps = self._network(as_tensor(small[None], self._device))
         clean, smoke = (
-            one[0].mul(255).round_().clamp_(0, 255).byte() for one in restore(smoky, maps)
+            result[0].mul(255).round_().clamp_(0, 255).byte() for result in restore(smoky, maps)
         )
         return clean.flip(0).permute(1, 2, 0).contiguous().cpu().numpy(), smoke[0].cpu().numpy()
 
@@ -59,10 +59,10 @@ class Learned:
         for first in range(0, len(places), at_once):
             some = places[first : first + at_once]
             maps = self._network(torch.cat([smoky[place] for place in some]))
-            for place, one in zip(
+            for place, tile in zip(
                 some, functional.interpolate(maps, shape, mode="bilinear"), strict=True
             ):
-                total[place] += fade * one
+                total[place] += fade * tile
                 weight[place] += fade
         return total / weight
 

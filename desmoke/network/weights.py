@@ -25,11 +25,13 @@ def save(
     path: Path, network: Network, extra: dict[str, Tensor] | None = None, **facts: Any
 ) -> None:
     """Write a network with more tensors and facts. The file is whole, or as it was before."""
-    tensors = network.state_dict() | {_EXTRA + name: one for name, one in (extra or {}).items()}
+    tensors = network.state_dict() | {
+        _EXTRA + name: tensor for name, tensor in (extra or {}).items()
+    }
     partial = path.with_suffix(".partial")
     try:
         save_file(
-            {name: one.detach().cpu().contiguous() for name, one in tensors.items()},
+            {name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()},
             partial,
             {_KEY: json.dumps({"design": asdict(network.design), **facts})},
         )
@@ -67,7 +69,8 @@ def load(path: Path) -> tuple[Network, dict[str, Tensor], dict[str, Any]]:
         if name.startswith(_EXTRA)
     }
     shapes = [
-        {(name, one.shape) for name, one in its.items()} for its in (tensors, network.state_dict())
+        {(name, tensor.shape) for name, tensor in its.items()}
+        for its in (tensors, network.state_dict())
     ]
     if wrong := sorted({name for name, _ in shapes[0] ^ shapes[1]}):
         raise SmokepairError(f"{path} has weights of another shape: {listed(wrong, 3)}.")

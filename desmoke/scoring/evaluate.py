@@ -2,16 +2,16 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
 from statistics import fmean, pstdev
 from typing import Any
 
+from curate.export.files.reading import StoredPair
 from curate.export.options import THICKNESSES
-from curate.export.reading import StoredPair
-from curate.splits.splits import TRAIN
+from curate.splits.names import TRAIN
 from desmoke.scoring.inputs import Results, read_results, read_truth
 from desmoke.scoring.labels import LabelScorer
 from desmoke.scoring.metrics import SSIM_WINDOW_PX, luma, psnr, ssim
@@ -35,11 +35,12 @@ CONVENTIONS = {
     "depth_coverage": "The share of the label's valid pixels at which the method has a depth.",
     "mask_iou": "Intersection over union with the label, averaged over a picture's masks.",
 }
+LPIPS_BACKBONE = "timm/vgg16.tv_in1k"
 SPREADS = "Each figure is the mean over pictures ± their standard deviation."
 
 
 @dataclass(frozen=True)
-class Wishes:
+class ScoreOptions:
     """What to measure beside PSNR and SSIM on Y."""
 
     rgb: bool = False
@@ -62,7 +63,7 @@ class Evaluation:
     @cached_property
     def measures(self) -> list[str]:
         """The names of the scores that any picture has."""
-        held = {name for its in self.scores for one in its for name in one}
+        held = {name for its in self.scores for by_name in its for name in by_name}
         return [name for name in CONVENTIONS if name in held]
 
     def groups(self, column: str) -> dict[str, list[int]]:
@@ -78,7 +79,7 @@ class Evaluation:
         its = [self.scores[method][at] for at in places or range(len(self.pairs))]
         found: dict[str, Any] = {"count": len(its)}
         for name in self.measures:
-            values = [one[name] for one in its if name in one]
+            values = [by_name[name] for by_name in its if name in by_name]
             values = list(filter(math.isfinite, values)) or values
             found[name] = fmean(values) if values else None
             found[f"{name}_std"] = pstdev(values) if values and math.isfinite(sum(values)) else None
@@ -96,33 +97,35 @@ class Evaluation:
 
 
 def evaluate(
-    folders: Sequence[Path],
+    folders: Mapping[str, Path],
     truth: Path,
     smoky: Path | None = None,
-    wishes: Wishes = Wishes(),
+    options: ScoreOptions = ScoreOptions(),
     progress: Progress = silent,
 ) -> Evaluation:
     """Score each folder of results, and the smoky pictures themselves where they are known."""
     pairs = read_truth(truth, smoky)
     methods = read_results(folders, pairs)
-    labelled = [one for one in pairs if wishes.labels and _labels_of(one)]
-    scorers = [LabelScorer(one, pairs, wishes.segmenter) for one in methods] if labelled else []
+    labelled = [pair for pair in pairs if options.labels and _labels_of(pair)]
+    scorers = (
+        [LabelScorer(method, pairs, options.segmenter) for method in methods] if labelled else []
+    )
     distance, least_px = None, SSIM_WINDOW_PX
-    if wishes.lpips:
+    if options.lpips:
         from desmoke.scoring.lpips import LEAST_SIDE_PX, Lpips
 
-        distance, least_px = Lpips(wishes.lpips), LEAST_SIDE_PX
+        distance, least_px = Lpips(options.lpips), LEAST_SIDE_PX
 
     def score(pair: StoredPair) -> list[Scores] | list[str]:
-        clean, pictures = pair.read("clean"), [one.read(pair) for one in methods]
+        clean, pictures = pair.read("clean"), [method.read(pair) for method in methods]
         if min(size := size_of(clean)) < least_px:
             raise SmokepairError(
                 f"{pair.row['id']} is under {least_px} pixels a side, too small to score."
             )
         if wrong := [
-            str(one.files.get(pair.row["id"], pair.row["id"]))
+            str(method.files.get(pair.row["id"], pair.row["id"]))
             + " is {}×{} and not {}×{}".format(*size_of(its), *size)
-            for one, its in zip(methods, pictures, strict=True)
+            for method, its in zip(methods, pictures, strict=True)
             if size_of(its) != size
         ]:
             return wrong
@@ -131,7 +134,7 @@ def evaluate(
             found.append(
                 {"psnr_y": psnr(seen := luma(picture), known), "ssim_y": ssim(seen, known)}
             )
-            if wishes.rgb:
+            if options.rgb:
                 found[-1] |= {"psnr_rgb": psnr(picture, clean), "ssim_rgb": ssim(picture, clean)}
         for its, value in zip(found, distance(clean, pictures) if distance else (), strict=False):
             its["lpips"] = value
@@ -140,27 +143,27 @@ def evaluate(
         return found
 
     # The models use every core by themselves, and the segmenter remembers one picture.
-    workers = 1 if distance or any(one.masks for one in labelled) else WORKERS
+    workers = 1 if distance or any(pair.masks for pair in labelled) else WORKERS
     by_pair: list[Any] = []
     for result in in_order((partial(score, pair) for pair in pairs), workers):
         by_pair.append(result)
         progress("Scoring", len(by_pair), len(pairs))
-    if misfits := [one for its in by_pair for one in its if isinstance(one, str)]:
+    if misfits := [result for its in by_pair for result in its if isinstance(result, str)]:
         raise SmokepairError(f"Results are never resized, and {listed(misfits, 10)}.")
     scores = [list(its) for its in zip(*by_pair, strict=True)]
     remarks = _unscored(pairs, methods, scores) if labelled else []
     for method, its in zip(methods, scores, strict=True):
         same = [
             pair.row["id"]
-            for pair, one in zip(pairs, its, strict=True)
-            if math.isinf(one["psnr_y"])
+            for pair, by_name in zip(pairs, its, strict=True)
+            if math.isinf(by_name["psnr_y"])
         ]
         if 0 < len(same) < len(pairs):
             remarks.append(
                 f"{method.name}: the mean PSNR leaves out {listed(same)}, equal to the clean "
                 "picture."
             )
-    if any(one.row.get("split") == TRAIN and "scene" in one.row for one in pairs):
+    if any(pair.row.get("split") == TRAIN and "scene" in pair.row for pair in pairs):
         remarks.append(
             "These pairs include the train split, which flatters a method trained on it."
         )
@@ -183,7 +186,9 @@ def _unscored(
     remarks = []
     for method, its in zip(methods, scores, strict=True):
         for kind, (name, need) in lacks.items():
-            unscored = (pair for pair, one in zip(pairs, its, strict=True) if name not in one)
+            unscored = (
+                pair for pair, by_name in zip(pairs, its, strict=True) if name not in by_name
+            )
             if left := sum(kind in _labels_of(pair) for pair in unscored):
                 remarks.append(
                     f"{method.name}: no {kind} score for {count(left, 'labelled picture')}, which "

@@ -1,11 +1,11 @@
 """What is scored: the true pairs, and each method's result for every one of them."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from curate.export.reading import StoredPair, is_export, read_export
+from curate.export.files.reading import StoredPair, is_export, read_export
 from desmoke.training.pairs import held_out, read_pairs, refuse_a_project
 from smokekit.arrays import Field, Picture
 from smokekit.errors import SmokepairError
@@ -23,13 +23,13 @@ def read_truth(folder: Path, smoky: Path | None = None) -> list[StoredPair]:
         raise SmokepairError(f"{folder} is not a folder.")
     refuse_a_project(folder)
     inside = folder.resolve()
-    for root in (one for one in inside.parents[:_DEEPEST] if is_export(one)):
+    for root in (parent for parent in inside.parents[:_DEEPEST] if is_export(parent)):
         start = f"{inside.relative_to(root).as_posix()}/"
         places = "clean_file", "pair_file", "shard"
         pairs = [
-            one
-            for one in read_export(root)
-            if any(one.row.get(key, "").startswith(start) for key in places)
+            pair
+            for pair in read_export(root)
+            if any(pair.row.get(key, "").startswith(start) for key in places)
         ]
         if pairs:
             return pairs
@@ -65,13 +65,15 @@ def match_files(
     files, found, missing = _by_name(folder, suffixes), {}, []
     for pair in pairs:
         names = pair.row["id"], Path(pair.row.get("smoky_file", "")).stem
-        if name := next((one for one in names if one in files), None):
+        if name := next((candidate for candidate in names if candidate in files), None):
             found[names[0]] = files.pop(name)
         else:
             missing.append(names[0])
-    problems = [f"lacks {count(len(missing), 'result')} ({listed(missing, 10)})"] * bool(missing)
-    extra = [path.name for path in files.values()]
-    problems += [f"has {count(len(extra), 'extra file')} ({listed(extra, 10)})"] * bool(extra)
+    problems = []
+    if missing:
+        problems.append(f"lacks {count(len(missing), 'result')} ({listed(missing, 10)})")
+    if extra := [path.name for path in files.values()]:
+        problems.append(f"has {count(len(extra), 'extra file')} ({listed(extra, 10)})")
     if problems:
         raise SmokepairError(f"{folder} {' and '.join(problems)}.")
     return found
@@ -93,20 +95,26 @@ class Results:
         """Return the maps in its folder of this name, for the pairs with that label; or none."""
         if not self.folder or not (self.folder / role).is_dir():
             return {}
-        labelled = [one for one in pairs if one.has(role)]
+        labelled = [pair for pair in pairs if pair.has(role)]
         return match_files(self.folder / role, labelled, PICTURE_SUFFIXES | {".npy"})
 
 
-def read_results(folders: Sequence[Path], pairs: Sequence[StoredPair]) -> list[Results]:
-    """Return each folder's results, and last the smoky pictures if they are known."""
-    names = [one.resolve().name for one in folders]
+def name_folders(folders: Sequence[Path]) -> dict[str, Path]:
+    """Name each method after its folder."""
+    names = [folder.resolve().name for folder in folders]
     if len({*names, NO_DESMOKING}) <= len(names):
-        names = [f"{at}: {one}" for at, one in enumerate(folders, 1)]
-    found = [
-        Results(name, one, match_files(one, pairs))
-        for name, one in zip(names, folders, strict=True)
-    ]
-    return found + [Results(NO_DESMOKING, None, {})] * all(one.has("smoky") for one in pairs)
+        names = [f"{at}: {folder}" for at, folder in enumerate(folders, 1)]
+    return dict(zip(names, folders, strict=True))
+
+
+def read_results(folders: Mapping[str, Path], pairs: Sequence[StoredPair]) -> list[Results]:
+    """Return each method's results, and last the smoky pictures if they are known."""
+    if not folders or NO_DESMOKING in folders:
+        raise SmokepairError(f"Give one method or more, and call none “{NO_DESMOKING}”.")
+    found = [Results(name, folder, match_files(folder, pairs)) for name, folder in folders.items()]
+    if all(pair.has("smoky") for pair in pairs):
+        found.append(Results(NO_DESMOKING, None, {}))
+    return found
 
 
 def read_prediction(path: Path, like: Field) -> Field:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from curate.export.reading import StoredPair
+from curate.export.files.reading import StoredPair
 from curate.labels.masks import as_depth, as_mask
 from curate.labels.matching import DEFAULT_MATCHER, depth_map, find_matcher
 from curate.labels.segmenter import segmenter
@@ -25,7 +25,7 @@ class LabelScorer:
         self._supplied = {
             role: results.predictions(role, pairs) for role in ("depth", *self._masks)
         }
-        self._eyes = {(one.row.get("pair_id"), one.row.get("eye")): one for one in pairs}
+        self._eyes = {(pair.row.get("pair_id"), pair.row.get("eye")): pair for pair in pairs}
 
     def score(self, pair: StoredPair, picture: Picture) -> dict[str, float]:
         """Return the scores that a pair's labels allow."""
@@ -49,7 +49,7 @@ class LabelScorer:
         both = [self._eyes.get((row.get("pair_id"), eye)) for eye in EYES]
         if not row.get("baseline_mm") or None in both:
             return None
-        eyes = [picture if one is pair else self._results.read(one) for one in both if one]
+        eyes = [picture if other is pair else self._results.read(other) for other in both if other]
         if eyes[0].shape != eyes[1].shape:  # The other eye's own turn names its size.
             return None
         matcher = find_matcher(DEFAULT_MATCHER if row["depth_by"] == IMPORTED else row["depth_by"])

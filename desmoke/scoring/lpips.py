@@ -62,8 +62,10 @@ class Lpips:
     def _distances(self, known: list[torch.Tensor], others: list[Picture]) -> list[float]:
         return [
             sum(
-                functional.conv2d((one - its) ** 2, linear).mean().item()
-                for one, its, linear in zip(self._features(other), known, self._linear, strict=True)
+                functional.conv2d((features - its) ** 2, linear).mean().item()
+                for features, its, linear in zip(
+                    self._features(other), known, self._linear, strict=True
+                )
             )
             for other in others
         ]
@@ -71,7 +73,7 @@ class Lpips:
     def _features(self, picture: Picture) -> list[torch.Tensor]:
         pixels = as_tensor(np.ascontiguousarray(picture[None]), self._device)
         mean, spread = (
-            pixels.new_tensor(one)[:, None, None] for one in (IMAGENET_MEAN, IMAGENET_SPREAD)
+            pixels.new_tensor(values)[:, None, None] for values in (IMAGENET_MEAN, IMAGENET_SPREAD)
         )
         features, found = (pixels - mean) / spread, list[torch.Tensor]()
         for block in self._blocks:

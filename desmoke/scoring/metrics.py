@@ -20,31 +20,31 @@ def luma(picture: Picture) -> Field:
     return cv2.transform(picture.astype(np.float32), _BT601)
 
 
-def psnr(one: Field, other: Field) -> float:
+def psnr(first: Field, other: Field) -> float:
     """Return the peak signal-to-noise ratio in dB, of values up to 255: infinite if equal."""
-    error = cv2.norm(one, other, cv2.NORM_L2SQR) / one.size
+    error = cv2.norm(first, other, cv2.NORM_L2SQR) / first.size
     return 10 * math.log10(255**2 / error) if error else math.inf
 
 
-def ssim(one: Field, other: Field) -> float:
+def ssim(first: Field, other: Field) -> float:
     """Return the mean structural similarity of all whole windows, over every channel."""
-    (height, width), spare = one.shape[:2], SSIM_WINDOW_PX - 1
+    (height, width), spare = first.shape[:2], SSIM_WINDOW_PX - 1
     rows = max(4 * spare, _STRIP_PIXELS // width)  # A strip's maps stay in the processor's cache.
     total = sum(
-        _similarity(one[top : top + rows + spare], other[top : top + rows + spare])
+        _similarity(first[top : top + rows + spare], other[top : top + rows + spare])
         for top in range(0, height - spare, rows)
     )
-    return float(total / (np.atleast_3d(one).shape[2] * (height - spare) * (width - spare)))
+    return float(total / (np.atleast_3d(first).shape[2] * (height - spare) * (width - spare)))
 
 
-def _similarity(one: Field, other: Field) -> float:
+def _similarity(first: Field, other: Field) -> float:
     def mean(values: Field) -> Field:
         edge = SSIM_WINDOW_PX // 2
         return cv2.sepFilter2D(values, -1, _GAUSSIAN, _GAUSSIAN)[edge:-edge, edge:-edge]
 
     # Sums and differences need four blurs where the two pictures would need five. They are taken
     # about their level, as single precision would lose the variance of a bright flat area.
-    total, gap = np.add(one, other, dtype=np.float32), np.subtract(one, other, dtype=np.float32)
+    total, gap = np.add(first, other, dtype=np.float32), np.subtract(first, other, dtype=np.float32)
     levels = total.mean(), gap.mean()
     total -= levels[0]
     gap -= levels[1]

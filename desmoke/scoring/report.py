@@ -34,27 +34,29 @@ def as_json(evaluation: Evaluation) -> list[str]:
     # JSON has no word for infinity, but reads this number as one.
     infinity = re.compile(r'("(?:[^"\\]|\\.)*")|Infinity')
     return [
-        infinity.sub(lambda found: found[1] or "1e999", json.dumps(one | shared))
-        for one in summaries
+        infinity.sub(lambda found: found[1] or "1e999", json.dumps(summary | shared))
+        for summary in summaries
     ]
 
 
 def table(evaluation: Evaluation, column: str = "") -> list[list[str]]:
     """Return headings and a row for each method: overall, or for each `scene` or `thickness`."""
     groups = evaluation.groups(column) if column else {"": []}
-    rows = [[*[column] * bool(column), "method", "pictures", *evaluation.measures]]
+    rows = [[column, "method", "pictures", *evaluation.measures]]
     for name, places in groups.items():
         for at, method in enumerate(evaluation.methods):
             figures = evaluation.figures(at, places)
             cells = [_cell(figures, measure) for measure in evaluation.measures]
-            rows.append([*[name] * bool(column), method.name, str(figures["count"]), *cells])
-    return rows if groups else []
+            rows.append([name, method.name, str(figures["count"]), *cells])
+    if not groups:
+        return []
+    return rows if column else [row[1:] for row in rows]
 
 
 def _cell(figures: dict[str, Any], name: str) -> str:
     digits = 2 if name.startswith("psnr") or name.endswith("_mm") else 4
     values = figures[name], figures[f"{name}_std"]
-    return " ± ".join(f"{one:.{digits}f}" for one in values if one is not None) or "–"
+    return " ± ".join(f"{value:.{digits}f}" for value in values if value is not None) or "–"
 
 
 def notes(evaluation: Evaluation) -> list[str]:
@@ -99,15 +101,16 @@ def _page(evaluation: Evaluation) -> str:
             )
             parts.append(f"<h2>{title}</h2><table><tr>{'</tr><tr>'.join(lines)}</tr></table>")
     parts.append(
-        f"<h2>Conventions</h2><ul>{''.join(f'<li>{escape(one)}' for one in notes(evaluation))}</ul>"
+        "<h2>Conventions</h2>"
+        f"<ul>{''.join(f'<li>{escape(note)}' for note in notes(evaluation))}</ul>"
     )
     parts.append(
         f"<h2>Pictures, from the worst to the best for {escape(evaluation.methods[0].name)}</h2>"
     )
-    ranked = np.argsort([one["psnr_y"] for one in evaluation.scores[0]], kind="stable")
+    ranked = np.argsort([scores["psnr_y"] for scores in evaluation.scores[0]], kind="stable")
     for at in ranked[np.unique(np.linspace(0, len(ranked) - 1, _SHOWN).round().astype(int))]:
         pair = evaluation.pairs[at]
-        shown = sorted(enumerate(evaluation.methods), key=lambda one: bool(one[1].folder))
+        shown = sorted(enumerate(evaluation.methods), key=lambda item: bool(item[1].folder))
         figures = [
             _figure(
                 method.read(pair), f"{method.name}: {evaluation.scores[its][at]['psnr_y']:.2f} dB"

@@ -20,7 +20,7 @@ _SHADES = {Shade.WHITE: 0.68, Shade.GREY: 0.26, Shade.BLACK: 0.06}
 
 @dataclass(frozen=True)
 class Smoke:
-    """One made picture."""
+    """One synthetic picture."""
 
     smoky: Picture
     map: Picture

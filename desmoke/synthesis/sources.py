@@ -8,25 +8,27 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from curate.export.files.reading import StoredPair
 from curate.export.options import Options
-from curate.export.pairs import select_pairs
-from curate.export.reading import StoredPair
+from curate.export.pairs import plan_export
+from curate.export.snapshot import take_snapshot
 from curate.project.pictures import TakePictures
 from curate.project.project import INDEX_NAME, Project
 from curate.project.records import FrameId
-from curate.splits.splits import TRAIN
+from curate.splits.names import TRAIN
 from desmoke.training.pairs import read_pairs
 from smokekit.arrays import Picture, Size, size_of
 from smokekit.errors import SmokepairError
+from smokekit.progress import silent
 from smokekit.scenes.catalogue import SETTINGS, make_scene
 from smokekit.scenes.scene import Sensor
 from smokekit.video.stills import PICTURE_SUFFIXES, list_files, read_picture
 
 SIMULATED = "simulated"
 
-_MADE_SCENES = 800
+_SIMULATED_SCENES = 800
 _FIRST_SEED = 2**33  # No scene of the simulated rig that is named, and not seeded, has such a seed.
-_MADE_SIZE = (384, 216)
+_SIMULATED_SIZE = (384, 216)
 
 
 @dataclass(frozen=True)
@@ -38,17 +40,20 @@ class CleanPicture:
 
 
 def clean_pictures(source: str) -> list[CleanPicture]:
-    """Return a folder's pictures, the clean ones of a project's train split, or made scenes."""
+    """Return a folder's pictures, a project's clean ones for training, or simulated scenes."""
     path = Path(source)
     if source == SIMULATED and not path.exists():
-        return [CleanPicture(f"made {at}", partial(_made, at)) for at in range(_MADE_SCENES)]
+        return [
+            CleanPicture(f"simulated {at}", partial(_simulated, at))
+            for at in range(_SIMULATED_SCENES)
+        ]
     if (path / INDEX_NAME).is_file():
         found = _references(Project(path))
     elif pairs := read_pairs(path):
-        found = _clean_sides([one for one in pairs if one.row["split"] == TRAIN])
+        found = _clean_sides([pair for pair in pairs if pair.row["split"] == TRAIN])
     else:
         files = list_files(path, PICTURE_SUFFIXES) if path.is_dir() else [path]
-        found = [CleanPicture(one.name, partial(read_picture, one)) for one in files]
+        found = [CleanPicture(file.name, partial(read_picture, file)) for file in files]
     if not found:
         raise SmokepairError(f"{source} holds no clean picture to train on.")
     return found
@@ -67,8 +72,8 @@ def cover(
 
 
 @cache
-def _made(at: int) -> Picture:
-    scene = make_scene(SETTINGS[at % len(SETTINGS)], _FIRST_SEED + at, _MADE_SIZE)
+def _simulated(at: int) -> Picture:
+    scene = make_scene(SETTINGS[at % len(SETTINGS)], _FIRST_SEED + at, _SIMULATED_SIZE)
     return Sensor(np.random.default_rng(at), scene).expose(scene.clean)
 
 
@@ -76,18 +81,19 @@ def _clean_sides(pairs: list[StoredPair]) -> list[CleanPicture]:
     """Return the clean pictures of some pairs, once for each reference where that is known."""
     shared = "reference_take", "reference_frame", "eye"
     once = {
-        tuple(map(one.row.get, shared if shared[0] in one.row else ["clean_file"])): one
-        for one in pairs
+        tuple(map(pair.row.get, shared if shared[0] in pair.row else ["clean_file"])): pair
+        for pair in pairs
     }
-    return [CleanPicture(one.row["id"], partial(one.read, "clean")) for one in once.values()]
+    return [CleanPicture(pair.row["id"], partial(pair.read, "clean")) for pair in once.values()]
 
 
 def _references(project: Project) -> list[CleanPicture]:
     def read(frame: FrameId, eye: int) -> Picture:
         return TakePictures(project, project.take(frame.take_id)).frame(frame.ordinal).eyes[eye]
 
-    batches = select_pairs(project, Options()).batches
-    takes = {one.reference: one.take for one in batches if one.split == TRAIN}
+    with take_snapshot(project, Options(), silent) as snapshot:
+        batches = plan_export(snapshot, Options()).batches
+    takes = {batch.reference: batch.take for batch in batches if batch.split == TRAIN}
     return [
         CleanPicture(f"{take.name}, frame {frame.ordinal}", partial(read, frame, eye))
         for frame, take in takes.items()

@@ -5,12 +5,13 @@ from pathlib import Path
 
 import numpy as np
 
-from curate.export.about import About
-from curate.export.card import Story, publish
-from curate.export.destination import check_destination, staged
+from curate.export.card.about import About
+from curate.export.card.card import publish
+from curate.export.card.provenance import Provenance
+from curate.export.files.destination import check_destination, staged
+from curate.export.files.writer import Blob, Clean, Sample, Writer
 from curate.export.options import thickness_of
-from curate.export.writer import Blob, Clean, Sample, Writer
-from curate.splits.splits import TRAIN
+from curate.splits.names import TRAIN
 from desmoke.synthesis.smoke import add_smoke
 from desmoke.synthesis.sources import clean_pictures, cover
 from smokekit.arrays import Size
@@ -67,6 +68,6 @@ def synthesise(
             for sample in samples:
                 writer.add(sample)
             progress("Making smoke", len(writer.records), count)
-        story = Story("", [_METHOD], {"size": size, "seed": seed})
-        publish(writer, About(title="Synthetic smoke"), story)
+        provenance = Provenance("", [_METHOD], {"size": size, "seed": seed})
+        publish(writer, About(title="Synthetic smoke"), provenance)
     return count

@@ -7,8 +7,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from curate.export.reading import StoredPair
-from curate.splits.splits import TRAIN, VALIDATION
+from curate.export.files.reading import StoredPair
+from curate.splits.names import TRAIN, VALIDATION
 from desmoke.synthesis.smoke import add_smoke
 from desmoke.synthesis.sources import CleanPicture, clean_pictures, cover
 from desmoke.synthesis.triples import PER_PICTURE
@@ -40,8 +40,8 @@ class Examples:
         self._train: list[StoredPair] | list[CleanPicture]
         self._validation: list[StoredPair] | list[CleanPicture]
         if pairs := read_pairs(Path(source)):
-            self._train = [one for one in pairs if one.row["split"] == TRAIN]
-            self._validation = [one for one in pairs if one.row["split"] == VALIDATION]
+            self._train = [pair for pair in pairs if pair.row["split"] == TRAIN]
+            self._validation = [pair for pair in pairs if pair.row["split"] == VALIDATION]
         elif only_pairs:
             raise SmokepairError(f"{source} is not an export, nor a set of pairs.")
         else:
@@ -52,7 +52,7 @@ class Examples:
             raise SmokepairError(f"{source} has no train split.")
         self.per_epoch = len(self._train) * (1 if pairs else PER_PICTURE)
         first = self._read(0)
-        self._stack = lru_cache(_MEMORY_BYTES // sum(one.nbytes for one in first))(self._read)
+        self._stack = lru_cache(_MEMORY_BYTES // sum(array.nbytes for array in first))(self._read)
         self._order = lru_cache(4)(self._shuffle)
 
     def example(self, number: int) -> Example:
@@ -66,7 +66,8 @@ class Examples:
             zoom = max(1, min(size_of(stack[0])) / recipe.patch)
         mirror = slice(None, None, int(rng.choice([-1, 1])))
         cut = [
-            np.ascontiguousarray(cover(one, recipe.shape, (x, y), zoom)[:, mirror]) for one in stack
+            np.ascontiguousarray(cover(example, recipe.shape, (x, y), zoom)[:, mirror])
+            for example in stack
         ]
         smoky, clean, *smoke = _as_example(cut, rng)
         return Example(smoky, clean, smoke[0] if smoke else None)
@@ -94,8 +95,8 @@ class Examples:
         if self._recipe.patch or shrink >= 1:
             return stack
         return [
-            cv2.resize(one, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA)
-            for one in stack
+            cv2.resize(example, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_AREA)
+            for example in stack
         ]
 
 
@@ -104,7 +105,7 @@ def _stack_of(item: StoredPair | CleanPicture) -> list[Picture]:
     if isinstance(item, CleanPicture):
         return [item.read()]
     stack = [item.read(role) for role in ("smoky", "clean", "smoke") if item.has(role)]
-    if len({one.shape[:2] for one in stack}) > 1:
+    if len({example.shape[:2] for example in stack}) > 1:
         raise SmokepairError(f"The pictures of {item.row['id']} in {item.root} differ in size.")
     return stack
 

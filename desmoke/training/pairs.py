@@ -3,10 +3,10 @@
 from collections import Counter
 from pathlib import Path
 
-from curate.export.reading import StoredPair, is_export, read_export
+from curate.export.files.reading import StoredPair, is_export, read_export
 from curate.ingest.paired.files import find_paired_set
 from curate.project.project import INDEX_NAME
-from curate.splits.splits import TEST, TRAIN
+from curate.splits.names import TEST, TRAIN
 from smokekit.errors import SmokepairError
 from smokekit.words import listed
 
@@ -23,12 +23,12 @@ def read_pairs(folder: Path) -> list[StoredPair]:
         )
     rows = [
         {
-            "id": one.smoky.stem,
-            "split": one.split or TRAIN,
-            "smoky_file": one.smoky.absolute(),
-            "clean_file": one.clean.absolute(),
+            "id": pair.smoky.stem,
+            "split": pair.split or TRAIN,
+            "smoky_file": pair.smoky.absolute(),
+            "clean_file": pair.clean.absolute(),
         }
-        for one in found.pairs
+        for pair in found.pairs
     ]
     return [StoredPair(folder, row) for row in rows]
 
@@ -41,9 +41,9 @@ def refuse_a_project(folder: Path) -> None:
 
 def held_out(pairs: list[StoredPair]) -> list[StoredPair]:
     """Return the test split, or every pair where there is none."""
-    chosen = [one for one in pairs if one.row["split"] == TEST] or pairs
+    chosen = [pair for pair in pairs if pair.row["split"] == TEST] or pairs
     if twice := [
-        name for name, times in Counter(one.row["id"] for one in chosen).items() if times > 1
+        name for name, times in Counter(pair.row["id"] for pair in chosen).items() if times > 1
     ]:
         raise SmokepairError(f"Several pairs are called {listed(twice)}; give one split's folder.")
     return chosen

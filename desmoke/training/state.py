@@ -19,7 +19,7 @@ CHECKPOINT, LOG, LOCK = "checkpoint.safetensors", "log.csv", "run.lock"
 
 
 @dataclass
-class Standing:
+class TrainingProgress:
     """How far a run has come."""
 
     orders: dict[str, Any]
@@ -36,7 +36,7 @@ class State:
     """All that a run needs to go on."""
 
     network: Network
-    standing: Standing
+    progress: TrainingProgress
     moments: dict[str, Tensor] = field(default_factory=dict)
     """The optimiser's tensors, as it was loaded."""
 
@@ -52,10 +52,12 @@ class State:
     def store(self, folder: Path, optimiser: torch.optim.Optimizer | None) -> None:
         """Write the checkpoint and the log."""
         states = optimiser.state_dict()["state"] if optimiser else {}
-        moments = {f"{at}.{key}": one for at, its in states.items() for key, one in its.items()}
-        weights.save(folder / CHECKPOINT, self.network, moments, standing=asdict(self.standing))
+        moments = {
+            f"{at}.{key}": tensor for at, its in states.items() for key, tensor in its.items()
+        }
+        weights.save(folder / CHECKPOINT, self.network, moments, standing=asdict(self.progress))
         headings = ["stage", "step", "epoch", "minutes", "rate", "loss", "validation_psnr_y"]
-        write_csv(folder / LOG, [headings, *self.standing.log])
+        write_csv(folder / LOG, [headings, *self.progress.log])
 
 
 def open_run(folder: Path, recipe: Recipe, data: list[tuple[str, int]]) -> State:
@@ -63,14 +65,14 @@ def open_run(folder: Path, recipe: Recipe, data: list[tuple[str, int]]) -> State
     orders = json.loads(json.dumps(asdict(recipe) | {"data": data}))
     if (folder / CHECKPOINT).exists():
         network, moments, facts = weights.load(folder / CHECKPOINT)
-        standing = Standing(**facts["standing"])
-        if other := [key for key in orders if orders[key] != standing.orders.get(key)]:
+        progress = TrainingProgress(**facts["standing"])
+        if other := [key for key in orders if orders[key] != progress.orders.get(key)]:
             raise SmokepairError(
                 f"{folder} holds a run with another {listed(other)}; "
                 "repeat its command to go on, or name a new folder."
             )
-        return State(network, standing, moments)
-    if any(one.name != LOCK and one.suffix != ".partial" for one in folder.iterdir()):
+        return State(network, progress, moments)
+    if any(path.name != LOCK and path.suffix != ".partial" for path in folder.iterdir()):
         raise SmokepairError(f"{folder} holds other files; name a new or empty folder for the run.")
     torch.manual_seed(recipe.seed)
     patches = recipe.patch is not None
@@ -85,6 +87,6 @@ def open_run(folder: Path, recipe: Recipe, data: list[tuple[str, int]]) -> State
         network = pretrained_network(recipe.backbone, recipe.shape, patches)
     else:
         network = Network(Design(None, recipe.shape, patches))
-    state = State(network, Standing(orders))
+    state = State(network, TrainingProgress(orders))
     state.store(folder, None)  # From here on, the folder is known as this run's.
     return state

@@ -4,11 +4,12 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QApplication
 
 from acquire.run.operator import Status
-from gui.desk import Desk
+from gui.context import AppContext
 from gui.widgets.banner import Banner
 from gui.widgets.basics import button
 from gui.workers import rig_jobs
-from hardware.armed import LeftOn, forget, left_on
+from gui.workers.messages import Command
+from hardware.guard.armed import LeftOn, forget, left_on
 from smokekit.errors import SmokepairError
 
 _BEEP_MS = 1000
@@ -19,9 +20,9 @@ class AlarmBanner(Banner):
 
     answered = Signal()
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, context: AppContext) -> None:
         super().__init__(2.4, "It is off", self._confirm)
-        self._desk = desk
+        self._context = context
         self._standing, self._status = "", Status("")
         self._left: list[LeftOn] = []
         self.send = button("Send off", self._send_off, big=True)
@@ -30,10 +31,10 @@ class AlarmBanner(Banner):
             layout.addWidget(self.send)
         self._beeper = QTimer(self, interval=_BEEP_MS)
         self._beeper.timeout.connect(QApplication.beep)
-        desk.rig_reported.connect(self._show_rig)
-        desk.not_off.connect(self._raise_alarm)
-        desk.rig_released.connect(self._look_for_left_on)
-        desk.opened.connect(self._look_for_left_on)
+        context.rig_reported.connect(self._show_rig)
+        context.not_off.connect(self._raise_alarm)
+        context.rig_released.connect(self._look_for_left_on)
+        context.opened.connect(self._look_for_left_on)
         self._look_for_left_on()
 
     @property
@@ -52,11 +53,11 @@ class AlarmBanner(Banner):
     def _look_for_left_on(self) -> None:
         def found(left: list[LeftOn]) -> None:
             if left or self._left:  # If its record is gone, off has been delivered.
-                self._standing = " ".join(one.alarm for one in left)
+                self._standing = " ".join(record.alarm for record in left)
             self._left = left
             self._show()
 
-        self._desk.reader.run(left_on, found)
+        self._context.reader.run(left_on, found)
 
     def _show(self) -> None:
         status = self._status
@@ -66,7 +67,7 @@ class AlarmBanner(Banner):
             QApplication.beep()
         self.tell(text, "alarm" if alarm else "off cue" if status.confirm else "on cue")
         self.answer.setVisible(status.confirm or self.unsafe)
-        self.send.setVisible(self.unsafe and not all(one.manual for one in self._left))
+        self.send.setVisible(self.unsafe and not all(record.manual for record in self._left))
         if not (alarm or status.confirm):
             if self._beeper.isActive():
                 self._beeper.stop()
@@ -76,20 +77,20 @@ class AlarmBanner(Banner):
 
     def _send_off(self) -> None:
         def failed(error: SmokepairError | None) -> None:
-            self._desk.fail(error)
+            self._context.fail(error)
             self._look_for_left_on()
 
         def sent(_: None) -> None:
-            self._desk.said.emit("Off was sent. Look to see that the fog has stopped.", "news")
+            self._context.said.emit("Off was sent. Look to see that the fog has stopped.", "info")
             self._look_for_left_on()
 
         self.send.hide()
-        wired = [one for one in self._left if not one.manual]
-        self._desk.outputs.submit(rig_jobs.send_off, wired, done=sent, failed=failed)
+        wired = [record for record in self._left if not record.manual]
+        self._context.outputs.submit(rig_jobs.send_off, wired, done=sent, failed=failed)
 
     def _confirm(self) -> None:
         if self._status.confirm:
-            self._desk.tell_rig("confirm")
+            self._context.tell_rig(Command.CONFIRM_OFF)
             return
         while self._left:
             forget(self._left.pop().record)

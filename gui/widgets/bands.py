@@ -32,7 +32,8 @@ class Bands(QWidget):
         with QPainter(self) as painter:
             painter.setPen(palette.windowText().color())
             title = f"Pairs by density: {sum(map(bool, self.counts))} of {BANDS} bands"
-            title += f", and {self._outside:,} thinner or thicker" * bool(self._outside)
+            if self._outside:
+                title += f", and {self._outside:,} thinner or thicker"
             painter.drawText(QRectF(0, 0, self.width(), line), centred, title)
             for band, count in enumerate(self.counts):
                 height = max(2.0, (floor - 2 * line) * count / max(*self.counts, 5))

@@ -8,7 +8,7 @@ from gui.widgets.basics import button, label, row
 
 # Each kind's opening word, text colour and background. They read the same on light and dark.
 _KINDS = {
-    "news": ("", "#10301a", "#cfeed8"),
+    "info": ("", "#10301a", "#cfeed8"),
     "error": ("Problem: ", "#4a1000", "#ffd9c2"),
     "on cue": ("▶ ", "#000000", "#ffd83d"),
     "off cue": ("■ ", "#ffffff", "#1746b5"),
@@ -30,7 +30,7 @@ class Banner(QFrame):
         self._kind = ""
         self.hide()
 
-    def tell(self, text: str, kind: str = "news") -> None:
+    def tell(self, text: str, kind: str = "info") -> None:
         """Show a message, or with no text hide."""
         opening, ink, paper = _KINDS[kind]
         if kind != self._kind:

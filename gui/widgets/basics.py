@@ -35,7 +35,7 @@ class _WheelFilter(QObject):
         return wheel
 
 
-def deaf_to_wheel(control: Control) -> Control:
+def ignore_wheel(control: Control) -> Control:
     """Keep a list or a number from changing as its form scrolls by."""
     control.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
     control.installEventFilter(_WheelFilter(control))
@@ -80,7 +80,7 @@ def button(
 
 def choice(items: Iterable[str] = (), editable: bool = False) -> QComboBox:
     """Return a list to choose from, which long entries do not widen."""
-    made = deaf_to_wheel(QComboBox(editable=editable, minimumContentsLength=10))
+    made = ignore_wheel(QComboBox(editable=editable, minimumContentsLength=10))
     made.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
     made.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
     made.addItems(list(items))
@@ -155,6 +155,7 @@ def ask_text(
     text: str = "",
     known: Iterable[str] = (),
     secret: bool = False,
+    only_known: bool = False,
 ) -> None:
     """Ask for a line of text, which may be picked from those `known`."""
     dialog = QInputDialog(parent)
@@ -167,7 +168,7 @@ def ask_text(
     for words in dialog.findChildren(QLabel):
         words.setTextFormat(Qt.TextFormat.PlainText)
     if items := list(known):
-        dialog.setComboBoxEditable(True)
+        dialog.setComboBoxEditable(not only_known)
         dialog.setComboBoxItems(items)
         for box in dialog.findChildren(QComboBox):
             plain_typing(box)

@@ -60,7 +60,9 @@ class PairView(QWidget):
 
     def _pan(self, by: QPointF) -> None:
         half, wanted = 0.5 / self._zoom, self._centre + by
-        self._centre = QPointF(*(min(max(one, half), 1 - half) for one in (wanted.x(), wanted.y())))
+        self._centre = QPointF(
+            *(min(max(value, half), 1 - half) for value in (wanted.x(), wanted.y()))
+        )
         self.update()
 
     def _panes(self) -> list[QRectF]:

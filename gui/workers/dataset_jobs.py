@@ -1,28 +1,23 @@
 """The workers' jobs for the Dataset page. Each imports what it needs when it runs."""
 
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 from curate.export.options import Options, numbers, size_named
 from curate.project.project import Project
 from curate.project.records import FrameId
-from gui.workers.jobs import Outcome, sorted_out
+from gui.workers.jobs import Outcome, as_outcome
 from gui.workers.worker import Job
 
-
-def import_two_folders(job: Job, root: Path, smoky: Path, clean: Path) -> Outcome:
-    """Import a paired set."""
-    from curate.ingest.paired import files, intake
-
-    return intake.import_pairs(
-        Project(root), files.two_folders(smoky, clean), progress=job.progress
-    ), []
+if TYPE_CHECKING:
+    from curate.labels.masks import Labeller
 
 
 def export(job: Job, root: Path, out: Path, options: Options, about: dict[str, str]) -> list[str]:
     """Store what the card is to say, and export the project."""
     from curate.export import export as core
-    from curate.export.about import change_about
+    from curate.export.card.about import change_about
 
     if about:
         change_about(Project(root), about)
@@ -38,7 +33,7 @@ def load_plan(job: Job, root: Path, path: Path) -> Outcome:
 
 def check_files(job: Job, root: Path) -> Outcome:
     """Check that the project is whole."""
-    from curate.export.verify import check_project
+    from curate.project.integrity import check_project
 
     found = check_project(Project(root), job.progress)
     return [found.headline(), *found.notes], found.problems
@@ -62,13 +57,13 @@ def split(
 
 
 def label(
-    job: Job, root: Path, reference: FrameId, eye: int, action: str, *arguments: Any
+    job: Job, root: Path, reference: FrameId, eye: int, change: Callable[["Labeller"], object]
 ) -> Outcome:
     """Call a method of `Labeller`."""
     from curate.labels.masks import Labeller
 
     job.progress("Labelling", 0, 0)
-    getattr(Labeller(Project(root), reference, eye), action)(*arguments)
+    change(Labeller(Project(root), reference, eye))
     return [], []
 
 
@@ -76,7 +71,7 @@ def label_depth(job: Job, root: Path) -> Outcome:
     """Give depth to the stereo references that have none."""
     from curate.labels import depth
 
-    return sorted_out(depth.label_depth(Project(root), progress=job.progress))
+    return as_outcome(depth.label_depth(Project(root), progress=job.progress))
 
 
 def calibrate_from_file(job: Job, root: Path, path: Path) -> Outcome:

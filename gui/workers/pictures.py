@@ -11,7 +11,8 @@ from curate.project.pictures import TakePictures
 from curate.project.project import Project
 from curate.project.records import FrameId
 from gui.widgets.basics import as_image
-from gui.workers.lanes import Failed, Reader
+from gui.workers.process import Failed
+from gui.workers.reader import Reader
 
 _MEMORY_BYTES = 500_000_000
 
@@ -56,8 +57,8 @@ class Pictures(QObject):
             )
 
         def load() -> None:
-            for one in wanted:
-                self._load([one], request)
+            for wanted_frame in wanted:
+                self._load([wanted_frame], request)
 
         self._wanted.run(load, then, "wanted")
 
@@ -75,7 +76,7 @@ class Pictures(QObject):
         take_id = missing[0].take_id
         if take_id not in takes:
             takes[take_id] = TakePictures(project, project.take(take_id))
-        for frame in takes[take_id].read(one.ordinal for one in missing):
+        for frame in takes[take_id].read(wanted_frame.ordinal for wanted_frame in missing):
             eyes = [as_image(eye) for eye in frame.eyes]
             with self._lock:
                 kept[FrameId(take_id, frame.ordinal)] = eyes

@@ -10,7 +10,7 @@ from curate.project.project import Project
 from curate.review.summary import describe
 from curate.select.settings import band_counts
 from gui.workers.worker import Job
-from hardware.armed import LeftOn
+from hardware.guard.armed import LeftOn
 from hardware.rig import CameraConfig, Rig
 
 if TYPE_CHECKING:
@@ -19,42 +19,42 @@ if TYPE_CHECKING:
 
 def preview(job: Job, camera: CameraConfig) -> None:
     """Show a camera's picture until stopped."""
-    from acquire.run import filming
+    from acquire.rig import preview as filming
 
     filming.preview(camera, job.controls, job.watch)
 
 
 def watch_room(job: Job, root: Path, scene: str, camera: CameraConfig) -> None:
     """Show a camera's picture and its density until stopped."""
-    from acquire.run import room
+    from acquire.rig import room
 
     room.watch_room(Project(root), scene, camera, job.controls, job.watch)
 
 
 def clear_room(job: Job, root: Path, scene: str, rig: Rig) -> str:
     """Run the suction until the view matches its reference."""
-    from acquire.run import room
+    from acquire.rig import room
 
     return room.clear_room(Project(root), scene, rig, job.controls, job.watch)
 
 
 def check(job: Job, root: Path, scene: str, rig: Rig, protocol: Protocol) -> list[Check]:
     """Run the check before a take."""
-    from acquire.run.scene_check import check_before_take
+    from acquire.safety.scene_check import check_before_take
 
     return check_before_take(Project(root), scene, rig.camera, protocol.longest_s(), job.watch)
 
 
 def pulse(job: Job, rig: Rig, output: str) -> None:
     """Run one output until stopped, for a few seconds at most."""
-    from acquire.run import pulse as core
+    from acquire.rig import pulse as core
 
     core.pulse(rig, output, core.LONGEST_S, 1.0, job.controls, job.watch)
 
 
 def send_off(job: Job, left: list[LeftOn]) -> None:
     """Send off to outputs that may have been left on."""
-    from acquire.run.left_on import send_off_again
+    from acquire.safety.left_on import send_off_again
 
     send_off_again(left)
 

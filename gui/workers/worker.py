@@ -10,6 +10,7 @@ from multiprocessing.connection import Connection
 from typing import Any
 
 from acquire.run.operator import Controls, Status
+from gui.workers.messages import Command, Heartbeat, Reply, Run
 from smokekit.errors import as_sentence
 
 _EVENT_EVERY_S = 0.07
@@ -22,7 +23,7 @@ class CancelledError(Exception):
 class Job:
     """What a running job has of the window."""
 
-    def __init__(self, send: Callable[[tuple[str, Any]], None], idle: bool) -> None:
+    def __init__(self, send: Callable[[tuple[Reply, Any]], None], idle: bool) -> None:
         self.controls, self.idle = Controls(), idle
         self._send, self._sent_s = send, 0.0
 
@@ -39,32 +40,28 @@ class Job:
     def _sometimes(self, event: object, force: bool = False) -> None:
         if force or time.perf_counter() - self._sent_s > _EVENT_EVERY_S:
             self._sent_s = time.perf_counter()
-            self._send(("event", event))
+            self._send((Reply.EVENT, event))
 
 
 def serve(window: Connection) -> None:
     """Run jobs until the window closes or dies. Either of those stops what is running."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    waiting: queue.SimpleQueue[tuple[Job, Callable[..., Any], tuple[Any, ...]] | None] = (
-        queue.SimpleQueue()
-    )
+    waiting: queue.SimpleQueue[tuple[Job, Run] | None] = queue.SimpleQueue()
     jobs: list[Job] = []
 
-    def send(message: tuple[str, Any]) -> None:
+    def send(message: tuple[Reply, Any]) -> None:
         with suppress(OSError):
             window.send(message)
 
     def listen() -> None:
         with suppress(EOFError, OSError):
-            while True:
-                kind, value = window.recv()
-                if kind == "run":
-                    jobs.append(Job(send, value[2]))
-                    waiting.put((jobs[-1], value[0], value[1]))
-                elif kind == "quit":
-                    break
-                for job in jobs[:]:
-                    _control(job.controls, "stop" if job.idle and kind == "wake" else kind, value)
+            while (message := window.recv()) is not Command.QUIT:
+                if isinstance(message, Run):
+                    jobs.append(Job(send, message.idle))
+                    waiting.put((jobs[-1], message))
+                else:
+                    for job in jobs[:]:
+                        _control(job, message)
         for job in jobs[:]:
             job.controls.stop.set()
             job.controls.absent.set()
@@ -72,27 +69,30 @@ def serve(window: Connection) -> None:
 
     threading.Thread(target=listen, daemon=True).start()
     while item := waiting.get():
-        job, function, arguments = item
+        job, run = item
         try:
-            send(("done", function(job, *arguments)))
+            send((Reply.DONE, run.function(job, *run.arguments)))
         except CancelledError:
-            send(("failed", None))
+            send((Reply.FAILED, None))
         except Exception as error:  # The window must hear of the end of every job.
-            send(("failed", as_sentence(error)))
+            send((Reply.FAILED, as_sentence(error)))
         jobs.remove(job)
 
 
-def _control(controls: Controls, kind: str, value: Any) -> None:
-    match kind:
-        case "stop":
+def _control(job: Job, message: Command | Heartbeat) -> None:
+    controls = job.controls
+    match message:
+        case Heartbeat(by_hand):
+            controls.answer(by_hand)
+        case Command.STOP:
             controls.stop.set()
-        case "confirm":
+        case Command.STOP_IDLE if job.idle:
+            controls.stop.set()
+        case Command.CONFIRM_OFF:
             controls.confirmed.set()
-        case "next step":
+        case Command.NEXT_STEP:
             controls.next_step.set()
-        case "finish":
+        case Command.FINISH:
             controls.finish.set()
-        case "mark":
+        case Command.MARK:
             controls.mark()
-        case "answer":
-            controls.answer(value)

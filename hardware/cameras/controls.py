@@ -33,7 +33,7 @@ Locks = list[dict[str, dict[str, Any]]]
 def lock_cameras(config: CameraConfig) -> Locks:
     """Lock each of a rig's cameras that is plugged in, unless the rig says not to."""
     return [
-        lock_controls(one.source) for one in camera_kinds(config) if one.lockable and config.lock
+        lock_controls(kind.source) for kind in camera_kinds(config) if kind.lockable and config.lock
     ]
 
 
@@ -64,7 +64,7 @@ def lock_controls(name: str) -> dict[str, dict[str, Any]]:
         found = {}
         for control, (manual, read_back) in zip(_CONTROLS, manual_modes, strict=True):
             automatic, names = _CONTROLS[control]
-            setting = next((one for one in names if camera.get(one) != _UNREADABLE), names[0])
+            setting = next((name for name in names if camera.get(name) != _UNREADABLE), names[0])
             settled = camera.get(setting)  # Ending the automatic mode may reset it.
             accepted = camera.set(automatic, manual) and camera.set(setting, settled)
             locked = accepted and camera.get(automatic) in read_back

@@ -7,9 +7,9 @@ from pathlib import Path
 import av
 from serial.tools import list_ports
 
-from hardware.camera import CameraError
+from hardware.cameras.base import CameraError
+from hardware.cameras.passwords import redact
 from hardware.cameras.systems import lasting_name, this_system
-from hardware.passwords import redact
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ def cameras() -> list[Device]:
             if device.media_types and "video" not in device.media_types:
                 continue
             identity = system.identity(device.name, device.description)
-            if twins := sum(one.description == identity for one in found):
+            if twins := sum(device.description == identity for device in found):
                 identity += f" #{twins + 1}"  # Nothing better tells two of a kind apart on macOS.
             found.append(Device(identity, device.description, device.name))
     return found
@@ -59,16 +59,11 @@ def find_camera(name: str) -> tuple[int, Device]:
     """Return the camera that a rig file names, and its place in the system's list."""
     known = cameras()
     path, shown = str(Path(name).resolve()), redact(name)
-    matches = [one for one in known if name == one.identity] or [
-        one for one in known if name == one.description or one.address in (name, path)
+    matches = [device for device in known if name == device.identity] or [
+        device for device in known if name == device.description or device.address in (name, path)
     ]
     if len(matches) > 1:
-        raise CameraError(
-            f"{len(matches)} cameras are called {shown}; `smokepair devices` tells them apart."
-        )
+        raise CameraError(f"{len(matches)} cameras are called {shown}. Choose one by its identity.")
     if not matches:
-        raise CameraError(
-            f"There is no camera or video file called {shown}; "
-            "`smokepair devices` lists the cameras."
-        )
+        raise CameraError(f"There is no camera or video file called {shown}.")
     return known.index(matches[0]), matches[0]

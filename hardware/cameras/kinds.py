@@ -14,8 +14,8 @@ import av
 from av.container import InputContainer
 
 from hardware.cameras.discovery import find_camera
+from hardware.cameras.passwords import encode_login, redact
 from hardware.cameras.systems import this_system
-from hardware.passwords import encode_login, redact
 from hardware.rig import CameraConfig
 from smokekit.video.container import open_video
 

@@ -9,11 +9,11 @@ from typing import Any
 
 import av
 
-from hardware.camera import CameraError
+from hardware.cameras.base import CameraError
 from hardware.cameras.kinds import CameraKind, Started
 from smokekit.errors import SmokepairError
 from smokekit.video.container import check_size, packets
-from smokekit.video.writer import Shot
+from smokekit.video.writer import CameraFrame
 
 _REPLAY_BUFFER_FRAMES = 4
 _RAW_CODECS = {"rawvideo", "v210", "wrapped_avframe"}
@@ -50,7 +50,7 @@ class StreamCamera:
         }
         self._shots = self._replay() if kind.replayed else self._live()
 
-    def read(self) -> Shot | None:
+    def read(self) -> CameraFrame | None:
         """Wait for the next shot. Return None when a file or a program has come to its end."""
         try:
             if shot := next(self._shots, None):
@@ -92,11 +92,13 @@ class StreamCamera:
 
     def _shot(
         self, show_s: float, decode_s: float, packet: "av.Packet[av.VideoStream]", offset_s: float
-    ) -> Shot:
+    ) -> CameraFrame:
         raw = self.source.codec_context.name in _RAW_CODECS
-        return Shot(show_s + offset_s, packet.decode()[0] if raw else packet, show_s - decode_s)
+        return CameraFrame(
+            show_s + offset_s, packet.decode()[0] if raw else packet, show_s - decode_s
+        )
 
-    def _replay(self) -> Iterator[Shot]:
+    def _replay(self) -> Iterator[CameraFrame]:
         self.source.thread_type = "SLICE"
         offset_s = None
         for show_s, decode_s, packet in self._stamped():
@@ -108,7 +110,7 @@ class StreamCamera:
             ):  # A camera keeps no more than that.
                 yield self._shot(show_s, decode_s, packet, offset_s)
 
-    def _live(self) -> Iterator[Shot]:
+    def _live(self) -> Iterator[CameraFrame]:
         # Opening leaves a backlog. The first packet that must be waited for sets the clock.
         backlog: deque[tuple[float, float, av.Packet[av.VideoStream]]] = deque()
         offset_s, asked_s, last_s = None, time.perf_counter(), 0.0

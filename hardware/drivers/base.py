@@ -8,7 +8,7 @@ from typing import Any
 
 import serial
 
-from hardware.addresses import NETWORK_PORT
+from hardware.drivers.addresses import NETWORK_PORT
 from hardware.rig import OutputConfig
 
 REPLY_TIMEOUT_S = 0.25
@@ -70,7 +70,7 @@ class SerialDriver(Driver):
         except serial.SerialException as error:
             busy = "is in use by another program"
             causes = {
-                errno.ENOENT: "does not exist; `smokepair devices` lists the ports",
+                errno.ENOENT: "does not exist",
                 errno.EACCES: "may not be opened by this user; on Linux, join the dialout group",
                 errno.EAGAIN: busy,
                 errno.EBUSY: busy,

@@ -7,7 +7,7 @@ from abc import abstractmethod
 from collections.abc import Mapping
 from contextlib import suppress
 
-from hardware.addresses import UDP_PORTS, route
+from hardware.drivers.addresses import UDP_PORTS, route
 from hardware.drivers.base import Driver
 from hardware.drivers.dmx import SLOTS, universe
 

@@ -10,8 +10,8 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from hardware.armed import ArmedRecord, forget, left_on
 from hardware.drivers.registry import make_drivers
+from hardware.guard.armed import ArmedRecord, forget, left_on
 from hardware.guard.link import Link
 from hardware.outputs import OFF, ArmingError, Levels, Report
 from hardware.rig import SIMULATED, CameraConfig, Rig
@@ -27,12 +27,13 @@ class GuardedOutputs:
     def __init__(self, rig: Rig, project: Path | None = None) -> None:
         # The guard needs no camera, and so no password.
         self._rig = rig.model_copy(update={"camera": CameraConfig(source=SIMULATED)})
-        tables = {name: one.table() for name, one in rig.outputs.items() if one.wired}
+        tables = {name: output.table() for name, output in rig.outputs.items() if output.wired}
         self._record = ArmedRecord(tables, project)
         self._reports: queue.SimpleQueue[Report] = queue.SimpleQueue()
         self._answer: queue.SimpleQueue[Report] = queue.SimpleQueue()
         self._heard_s = time.perf_counter()
-        self._armed = self._alarmed = False
+        self._outbox: queue.SimpleQueue[object] = queue.SimpleQueue()
+        self._armed = self._alarmed = self._closing = False
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", "hardware.guard.process"],
             stdin=subprocess.PIPE,
@@ -48,13 +49,16 @@ class GuardedOutputs:
         )
         self._listener = threading.Thread(target=self._listen, name="guard listener", daemon=True)
         self._listener.start()
+        threading.Thread(target=self._write, name="guard writer", daemon=True).start()
         try:
             orders = self._rig.model_dump(mode="json", exclude_unset=True)
-            self._write({"rig": orders, "record": str(self._record.path)})
+            self._outbox.put({"rig": orders, "record": str(self._record.path)})
             with suppress(queue.Empty):
                 answer = self._answer.get(timeout=_START_TIMEOUT_S)
                 if answer.subject == "refused":
-                    raise ArmingError(f"The rig cannot be armed: {answer.text}.")
+                    refusal = ArmingError(f"The rig cannot be armed: {answer.text}.")
+                    refusal.outputs = answer.link.split()
+                    raise refusal
                 for earlier in left_on(0):
                     if all(table in tables.values() for table in earlier.outputs.values()):
                         forget(earlier.record)
@@ -76,7 +80,7 @@ class GuardedOutputs:
             time.sleep(0.1)  # If it is this process that was held up, word is about to arrive.
             if time.perf_counter() - self._heard_s > _SILENCE_S:
                 self._process.kill()
-        self._write([*levels, now_s])
+        self._outbox.put([*levels, now_s])
 
     def reports(self) -> list[Report]:
         """Return what has happened since the last call."""
@@ -84,18 +88,21 @@ class GuardedOutputs:
 
     def close(self) -> None:
         """Switch off. If that fails there is a `fault`, and the guard goes on trying."""
-        assert self._process.stdin
-        self._process.stdin.close()
+        self._closing = True
+        self._outbox.put(None)
         self._listener.join(_CLOSE_TIMEOUT_S)
         if self._listener.is_alive() and not self._alarmed:
             self._process.kill()
             self._listener.join(_CLOSE_TIMEOUT_S)
         self._record.release(off=not (self._armed and self._record.path.exists()))
 
-    def _write(self, message: object) -> None:
+    def _write(self) -> None:
+        """Write on a thread: a guard that hangs fills its pipe, which holds 4 kB on Windows."""
         assert self._process.stdin
-        with suppress(OSError, ValueError):  # The listener deals with a guard that has gone.
-            self._process.stdin.write(json.dumps(message).encode() + b"\n")
+        # The listener deals with a guard that has gone.
+        with suppress(OSError), self._process.stdin as pipe:
+            while (message := self._outbox.get()) is not None:
+                pipe.write(json.dumps(message).encode() + b"\n")
 
     def _listen(self) -> None:
         assert self._process.stdout
@@ -116,10 +123,9 @@ class GuardedOutputs:
         self._process.stdout.close()
         self._process.wait()
         self._answer.put(Report(0, "refused", text="the safety guard could not start"))
-        assert self._process.stdin
         if self._armed and not closed:
             self._take_over()
-        elif self._armed and not self._process.stdin.closed:
+        elif self._armed and not self._closing:
             self._pass_on(
                 Report(
                     time.perf_counter(),

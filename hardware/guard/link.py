@@ -20,6 +20,7 @@ class Link:
         self._driver, self._report = driver, report
         self._wanted, self._changed = OFF, threading.Event()
         self._closing = False
+        self.outputs = " ".join(driver.outputs)
         self.may_be_on = may_be_on
         """Whether an on was attempted, with no off delivered since."""
         self.failure: str | None = None
@@ -96,6 +97,4 @@ class Link:
             self._tell("lost", f"The link to the {names} on {where} was lost while off ({error}).")
 
     def _tell(self, subject: str, text: str) -> None:
-        self._report(
-            Report(time.perf_counter(), subject, text=text, link=" ".join(self._driver.outputs))
-        )
+        self._report(Report(time.perf_counter(), subject, text=text, link=self.outputs))

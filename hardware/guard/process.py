@@ -17,10 +17,10 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from hardware.armed import forget
 from hardware.drivers.registry import make_drivers
+from hardware.guard.armed import forget
+from hardware.guard.interlock import Interlock
 from hardware.guard.link import Link
-from hardware.interlock import Interlock
 from hardware.outputs import Levels, Report
 from hardware.rig import Rig
 from smokekit.log import close_log, log
@@ -51,9 +51,11 @@ class _Guard:
         try:
             for link in self._links:
                 link.tried.wait()
-            failures = [link.failure for link in self._links if link.failure]
-            self._say("refused" if failures else "ready", "; ".join(failures))
-            if not failures:
+            if failed := [link for link in self._links if link.failure]:
+                causes = "; ".join(str(link.failure) for link in failed)
+                self._say("refused", causes, " ".join(link.outputs for link in failed))
+            else:
+                self._say("ready")
                 self._serve()
         finally:
             for link in self._links:
@@ -92,8 +94,8 @@ class _Guard:
         for report in reports:
             self._outbox.put(report)
 
-    def _say(self, subject: str, text: str = "") -> None:
-        self._outbox.put(Report(time.perf_counter(), subject, text=text))
+    def _say(self, subject: str, text: str = "", link: str = "") -> None:
+        self._outbox.put(Report(time.perf_counter(), subject, text=text, link=link))
 
     def _listen(self) -> None:
         try:

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from hardware.clock import Clock
-from hardware.interlock import Interlock
+from hardware.guard.interlock import Interlock
 from hardware.outputs import Levels, Report
 from hardware.rig import CameraConfig, Limits
 from hardware.simulated.chamber import Chamber
@@ -19,7 +19,7 @@ from smokekit.scenes.catalogue import make_scene
 from smokekit.scenes.scene import Sensor
 from smokekit.scenes.stereo import SecondEye
 from smokekit.video.stereo import Layout, join_eyes
-from smokekit.video.writer import Encoding, Shot
+from smokekit.video.writer import CameraFrame, Encoding
 
 _TRUTH_GRID = (64, 36)
 _SCATTER, _GLOW = 0.2, 3.0
@@ -28,7 +28,7 @@ _BESIDE_LAMP = (1.12, 1.05, 1.0)  # Smoke at an endoscope's tip is bright and bl
 
 
 class SimulatedCamera:
-    """Films a made scene through the smoke of its chamber, and sends MJPEG as a webcam does."""
+    """Films its scene through the smoke of its chamber, and sends MJPEG as a webcam does."""
 
     def __init__(self, config: CameraConfig, scene: str, clock: Clock, take: int = 0) -> None:
         """Film the scene of the rig's seed, or else of this name. Each take has its own smoke."""
@@ -54,7 +54,7 @@ class SimulatedCamera:
         whole = join_eyes([self.scene.depth] * (2 if config.stereo else 1), self._layout)
         self.source = Encoding("mjpeg", *size_of(whole))
 
-    def feel(self, levels: Levels, time_s: float) -> None:
+    def apply_levels(self, levels: Levels, time_s: float) -> None:
         """Tell the chamber what the outputs do from this time on."""
         self._chamber.command(levels, time_s - self._started_s)
 
@@ -71,7 +71,7 @@ class SimulatedCamera:
         eyes = [self._sensor.expose(light) for light in lights]
         return join_eyes(eyes[::-1] if self._swap_eyes else eyes, self._layout)
 
-    def read(self) -> Shot:
+    def read(self) -> CameraFrame:
         """Wait for the next shot. Like a real camera, it skips those that came too long ago."""
         self._count = max(self._count, int((self._clock.now() - self._started_s) * self._fps) - 3)
         time_s, self._count = self._count / self._fps, self._count + 1
@@ -79,7 +79,7 @@ class SimulatedCamera:
         jpeg = cv2.imencode(".jpg", self.picture(time_s), [cv2.IMWRITE_JPEG_QUALITY, 92])[1]
         packet: av.Packet[Any] = av.Packet(jpeg.tobytes())
         packet.is_keyframe = True
-        return Shot(self._started_s + time_s, packet)
+        return CameraFrame(self._started_s + time_s, packet)
 
     def close(self) -> None:
         """Do nothing: there is no device."""

@@ -33,7 +33,9 @@ def transmission(beta: Field, depth: Field) -> Field:
 
 def veil(clean: Field, through: Field, smoke_light: Field) -> Field:
     """Return I from J and S, which are BGR, and T."""
-    clean, smoke_light, through = (np.asarray(one, "f") for one in (clean, smoke_light, through))
+    clean, smoke_light, through = (
+        np.asarray(values, "f") for values in (clean, smoke_light, through)
+    )
     return cv2.blendLinear(clean, smoke_light, through, 1 - through)
 
 

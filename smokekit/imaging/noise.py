@@ -1,4 +1,4 @@
-"""Smooth random fields, the raw material of smoke and of made scenes."""
+"""Smooth random fields, the raw material of smoke and of simulated scenes."""
 
 import math
 

@@ -98,8 +98,8 @@ class Photographer:
         if smoke.glow:
             mixed += _thrice(smoke.glow * blocked * self._halo)
         scene, smoky, direct = (
-            cv2.resize(one, self._grid, interpolation=cv2.INTER_AREA)
-            for one in (self._scene, mixed, direct)
+            cv2.resize(light, self._grid, interpolation=cv2.INTER_AREA)
+            for light in (self._scene, mixed, direct)
         )
         gains = camera.gains(scene, smoky)
         return Photograph(
@@ -111,7 +111,7 @@ class Photographer:
 
 def _opacity(camera: Camera, gains: Field, scene: Field, mixed: Field, direct: Field) -> Field:
     """Return the contrast that is lost, or the part of the way to white that is gone, if more."""
-    grey, smoky = (cv2.transform(one, _LUMA) for one in (scene, mixed))
+    grey, smoky = (cv2.transform(light, _LUMA) for light in (scene, mixed))
     low, high = ((camera.stored(grey) + step).clip(0, 255) for step in _SLOPE_SPAN)
     darker, brighter = (
         camera.stored((_LUMA @ gains) * (smoky + direct * (camera.linear(level) - grey)))

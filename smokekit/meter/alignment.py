@@ -88,7 +88,7 @@ class _Scale:
         stencil = np.array([[1, -8, 0, 8, -1]], np.float32) / 12
         slopes = [cv2.filter2D(self.texture, -1, kernel) for kernel in (stencil, stencil.T)]
         self._basis = [self.texture, *slopes]
-        means = [[_window_means(one * other) for one in self._basis] for other in self._basis]
+        means = [[_window_means(vector * other) for vector in self._basis] for other in self._basis]
         self.gram: Field = np.moveaxis(np.array(means), (0, 1), (2, 3))
         # Along a straight edge a shift cannot be seen, so it is damped towards none.
         damping = 0.03 * (self.gram[..., 1, 1] + self.gram[..., 2, 2])[..., None, None]
@@ -186,8 +186,8 @@ class Aligner:
         # A soft picture has no finest texture to lose. The next scale is half as telling.
         for moments, power in ((finest, 1), ((fine.gain * energy, energy), 2)):
             together, known = (
-                cv2.resize(one.astype(np.float32), size_of(inside), interpolation=cv2.INTER_AREA)
-                for one in moments
+                cv2.resize(moment.astype(np.float32), size_of(inside), interpolation=cv2.INTER_AREA)
+                for moment in moments
             )
             noise, high = np.quantile(known, [0.3, 0.85])
             strong = inside & (known * coarse.gain.clip(0, 1) ** 2 > _STRONG)
@@ -268,7 +268,7 @@ def _misfits(windows: _Windows, inside: Mask, most: int) -> list[tuple[float, fl
     scores = inside * windows.gain_only_left / usual
     found = []
     for _ in range(most):
-        row, column = (int(one) for one in np.unravel_index(scores.argmax(), scores.shape))
+        row, column = (int(index) for index in np.unravel_index(scores.argmax(), scores.shape))
         if scores[row, column] > _MISFIT:
             found.append(((column + 0.5) / scores.shape[1], (row + 0.5) / scores.shape[0]))
         scores[max(0, row - 3) : row + 4, max(0, column - 3) : column + 4] = 0

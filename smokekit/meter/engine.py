@@ -48,12 +48,14 @@ class Engine:
 
         return self._in_batches(run, frames, references)
 
-    def lone_densities(self, frames: Sequence[Picture]) -> NDArray[Any]:
+    def single_frame_densities(self, frames: Sequence[Picture]) -> NDArray[Any]:
         """Return the density to expect of each frame, judged without a reference."""
-        return self._in_batches(lambda batch: self._networks.lone(batch).sigmoid().prod(1), frames)
+        return self._in_batches(
+            lambda batch: self._networks.single_frame(batch).sigmoid().prod(1), frames
+        )
 
     def _in_batches(self, run: Callable[..., Tensor], *sides: Sequence[Picture]) -> NDArray[Any]:
-        def one(start: int) -> NDArray[Any]:
+        def run_batch(start: int) -> NDArray[Any]:
             stacks = (np.stack(side[start : start + self._batch]) for side in sides)
             with torch.inference_mode(), exclusive_use(self.device):
                 return (
@@ -62,7 +64,7 @@ class Engine:
                     .numpy()
                 )
 
-        return np.concatenate(list(self._pool.map(one, range(0, len(sides[0]), self._batch))))
+        return np.concatenate(list(self._pool.map(run_batch, range(0, len(sides[0]), self._batch))))
 
 
 @cache

@@ -118,7 +118,9 @@ def fit_transmission(frames: Tensor, references: Tensor) -> Fit:
     added = smoky_colour - slope * clean_colour
     taken = luma(clean_colour) - slopes[:, 1:] * luma(smoky_colour)
     ratio = ((smoky_colour + 0.02) / (clean_colour + 0.02)).log()
-    darkest = torch.cat([one.amin(1, keepdim=True) for one in (smoky_colour, clean_colour)], 1)
+    darkest = torch.cat(
+        [colour.amin(1, keepdim=True) for colour in (smoky_colour, clean_colour)], 1
+    )
     blacks = enlarge(-functional.max_pool2d(-darkest, 4), darkest)
     cells += [
         _squash(added, 0.15),

@@ -13,9 +13,9 @@ import numpy as np
 from smokekit.arrays import Field, Mask, Picture, Region, size_of
 from smokekit.errors import SmokepairError
 from smokekit.meter.alignment import Aligner, undo
-from smokekit.meter.look import Look, in_cells
+from smokekit.meter.classify import LIKELY, WIDE_SHARE, first_look, second_look, well_inside
 from smokekit.meter.maps import Map
-from smokekit.meter.naming import LIKELY, WIDE_SHARE, first_look, second_look, well_inside
+from smokekit.meter.pyramid import Pyramid, in_cells
 from smokekit.meter.reading import RESIDUAL_STEPS_A_LEVEL, WARP_STEPS_A_PX, Finding, Reading
 from smokekit.parallel import in_order
 
@@ -58,34 +58,34 @@ def _split(small: Picture) -> tuple[Field, Field]:
     return cv2.GaussianBlur(grey, (0, 0), 0.8) - smooth, smooth
 
 
-def has_texture(look: Look) -> bool:
+def has_texture(pyramid: Pyramid) -> bool:
     """Whether a picture shows enough for smoke to hide.
 
     A bare wall or a lens cap does not, nor does a black or blue screen with a few words on it.
     """
-    few = look.small[::4, ::4]
+    few = pyramid.small[::4, ::4]
     blue, green, red = usual = np.median(few, (0, 1))
     plain = (np.abs(few - usual).max(2) <= 2).mean() > _SCREEN_SHARE
     if plain and max(green, red) < max(_SCREEN_BLACK, blue / 2):
         return False
-    return bool((texture_by_tile(look.small) > _FAINTEST_TEXTURE).mean() > 0.04)
+    return bool((texture_by_tile(pyramid.small) > _FAINTEST_TEXTURE).mean() > 0.04)
 
 
-def lone_density(look: Look) -> float:
+def single_frame_density(pyramid: Pyramid) -> float:
     """Return a frame's density without a reference. It is far rougher than a `Reading`."""
-    learned = float(engine().lone_densities([look.small])[0])
+    learned = float(engine().single_frame_densities([pyramid.small])[0])
     # Nearly every scene holds something black, and a pale veil lifts it. The network can miss that.
-    overlay = engine().pair_maps([look.small], [look.small])[0, Map.OVERLAY]
+    overlay = engine().pair_maps([pyramid.small], [pyramid.small])[0, Map.OVERLAY]
     border = (overlay > LIKELY).astype(np.uint8)
-    border = cv2.resize(cv2.dilate(border, np.ones((5, 5), np.uint8)), look.small.shape[1::-1])
-    darkest = np.quantile(look.small.min(2)[(border == 0) | border.all()], 0.005)
+    border = cv2.resize(cv2.dilate(border, np.ones((5, 5), np.uint8)), pyramid.small.shape[1::-1])
+    darkest = np.quantile(pyramid.small.min(2)[(border == 0) | border.all()], 0.005)
     return max(learned, min(float(darkest - _BLACK) / (_PALE_SMOKE - _BLACK), 1.0))
 
 
 class Meter:
     """Reads frames against one reference."""
 
-    def __init__(self, reference: Look, ignored: Sequence[Region] = ()) -> None:
+    def __init__(self, reference: Pyramid, ignored: Sequence[Region] = ()) -> None:
         self.reference = reference
         self._aligner = Aligner(reference.detail)
         self._texture, self._brightness = _split(reference.small)
@@ -99,7 +99,7 @@ class Meter:
             down = slice(math.floor(top * rows), math.ceil(bottom * rows))
             self._watched[down, math.floor(left * columns) : math.ceil(right * columns)] = False
 
-    def read(self, frames: Sequence[Look], thorough: bool = True) -> list[Reading]:
+    def read(self, frames: Sequence[Pyramid], thorough: bool = True) -> list[Reading]:
         """Return a reading for each frame, which must have the reference's size.
 
         If not `thorough` it is quicker, and may miss what smoke hides or a change of a few pixels.
@@ -114,10 +114,12 @@ class Meter:
         maps = engine().pair_maps(
             [frame.small for frame in frames], [self.reference.small] * len(frames)
         )
-        jobs = [partial(self._reading, *one, thorough) for one in zip(frames, maps, strict=True)]
+        jobs = [
+            partial(self._reading, *inputs, thorough) for inputs in zip(frames, maps, strict=True)
+        ]
         return list(in_order(jobs)) if len(jobs) > 1 else [jobs[0]()]
 
-    def _reading(self, frame: Look, maps: Field, thorough: bool) -> Reading:
+    def _reading(self, frame: Pyramid, maps: Field, thorough: bool) -> Reading:
         usable = self._watched & (maps[Map.OVERLAY] < LIKELY)
         if not usable.any():
             usable = self._watched if self._watched.any() else ~self._watched
@@ -170,7 +172,7 @@ class Meter:
     def _has_other_texture(self, small: Picture, usable: Mask) -> bool:
         """Whether a picture is too crisp for smoke, and yet nothing like the reference."""
         texture = _split(small)[0]
-        own, shared = (in_cells(texture * one)[usable] for one in (texture, self._texture))
+        own, shared = (in_cells(texture * values)[usable] for values in (texture, self._texture))
         known = in_cells(self._texture**2)[usable]
         unlike = shared.sum() < _OTHER_PICTURE_LIKENESS * math.sqrt(own.sum() * known.sum())
         return bool(unlike and np.quantile(own, 0.75) > _CRISP_TEXTURE**2)
@@ -182,8 +184,8 @@ class Meter:
         )
         texture, brightness = _split(small)
         seen, known, bright, usual = (
-            cv2.mean(one, inside)[0]
-            for one in (
+            cv2.mean(values, inside)[0]
+            for values in (
                 self._votes * texture,
                 self._votes * self._texture,
                 brightness,

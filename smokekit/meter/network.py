@@ -98,7 +98,7 @@ class PairNetwork(nn.Module):
         return torch.cat([opacities, 3 * maps[:, Map.SMOKE : len(Map)]], 1)
 
 
-class LoneNetwork(nn.Module):
+class SingleFrameNetwork(nn.Module):
     """Judges smoke from one frame: by its veiled blacks, washed-out colour and lost texture."""
 
     def __init__(self) -> None:
@@ -136,4 +136,4 @@ class Networks(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.pair = PairNetwork()
-        self.lone = LoneNetwork()
+        self.single_frame = SingleFrameNetwork()

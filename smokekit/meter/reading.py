@@ -33,7 +33,7 @@ class Finding(IntFlag):
 
 @dataclass(frozen=True)
 class Reading:
-    """Its maps are bytes, one for each 4×4 cell of `Look.small`."""
+    """Its maps are bytes, one for each 4×4 cell of `Pyramid.small`."""
 
     opacity: Picture
     """255 × (1 − t)."""

@@ -21,7 +21,7 @@ _LEAST_LOSS = 0.15
 
 def sunlit_cells(small: Picture, reference: Picture, usable: Mask) -> Mask:
     """Return the cells that are lit more than smoke of one brightness can explain."""
-    greys = [cv2.cvtColor(one, cv2.COLOR_BGR2GRAY) for one in (small, reference)]
+    greys = [cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY) for picture in (small, reference)]
     lit = usable = cv2.erode(usable.astype(np.uint8), np.ones((7, 7), np.uint8)) > 0
     for gamma, least in _LEAST_EXCESS.items():
         curve = ((np.arange(256) / 255) ** gamma).astype(np.float32)
@@ -38,7 +38,8 @@ def _excess(seen: Field, known: Field, gamma: float, usable: Mask) -> Field:
         return cv2.blur(cells, _WINDOW_CELLS)
 
     smoky, clean = (
-        cv2.GaussianBlur(one, (3, 3), 0) - cv2.blur(one, (9, 9)) for one in (seen, known)
+        cv2.GaussianBlur(picture, (3, 3), 0) - cv2.blur(picture, (9, 9))
+        for picture in (seen, known)
     )
     together, energy, own = around(smoky * clean), around(clean * clean), around(smoky * smoky)
     level = around(known)

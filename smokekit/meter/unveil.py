@@ -21,7 +21,7 @@ def unveil(small: Picture, reference: Picture, opacity: Field, usable: Mask) -> 
         coarse = cv2.resize(field, grid, interpolation=cv2.INTER_AREA)
         votes = weights if coarse.ndim == 2 else cv2.merge([weights] * 3)
         total, count = (
-            cv2.GaussianBlur(one, (0, 0), _REACH_CELLS) for one in (coarse * votes, votes)
+            cv2.GaussianBlur(values, (0, 0), _REACH_CELLS) for values in (coarse * votes, votes)
         )
         return cv2.resize(cv2.divide(total, count), size, interpolation=cv2.INTER_CUBIC)
 

@@ -1,1 +1,1 @@
-"""Made scenes with depth, each from a seed."""
+"""Simulated scenes with depth, each from a seed."""

@@ -1,4 +1,4 @@
-"""Made scenes by name and seed."""
+"""Simulated scenes by name and seed."""
 
 import numpy as np
 

@@ -52,7 +52,7 @@ def make_endoscope(rng: np.random.Generator, size: Size, border: bool = True) ->
         mirrored = tool.light + rng.uniform(0, 0.35) * (clean.mean((0, 1)) - tool.light)
         blur_px = size[0] * rng.uniform(0.001, 0.005)
         tool = props.Prop(
-            *(cv2.GaussianBlur(one, (0, 0), blur_px) for one in (mirrored, tool.cover))
+            *(cv2.GaussianBlur(values, (0, 0), blur_px) for values in (mirrored, tool.cover))
         )
         clean, depth = tool.over(clean), depth * (1 - 0.3 * tool.cover)
     clean = cv2.GaussianBlur(np.minimum(clean, 255).astype(np.float32), (0, 0), 0.6)

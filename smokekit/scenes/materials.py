@@ -1,4 +1,4 @@
-"""Surface patterns for made scenes. Each is a square BGR tile of reflectances, 0 to 1."""
+"""Surface patterns for simulated scenes. Each is a square BGR tile of reflectances, 0 to 1."""
 
 import colorsys
 import string

@@ -1,4 +1,4 @@
-"""A made scene, and what a camera's sensor makes of it."""
+"""A simulated scene, and what a camera's sensor makes of it."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""A second camera beside a made scene's own, a little out of line as real ones are."""
+"""A second camera beside a simulated scene's own, a little out of line as real ones are."""
 
 from typing import Any
 
@@ -35,7 +35,7 @@ class SecondEye:
         )
         keys = "K1", "D1", "K2", "D2", "R", "T", "image_size"
         self.calibration: dict[str, Any] = {
-            key: one.tolist() for key, one in zip(keys, parts, strict=True)
+            key: part.tolist() for key, part in zip(keys, parts, strict=True)
         }
         pixels = np.dstack(pixel_grid(scene.size)).reshape(-1, 1, 2)
         flat = cv2.undistortPoints(pixels, right, np.array(_DISTORTION)).reshape(height, width, 2)

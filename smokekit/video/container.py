@@ -47,7 +47,7 @@ def open_video(path: Path, threads: int = 0) -> tuple[InputContainer, av.VideoSt
     if container.format.name in _NOT_VIDEO or not streams:
         container.close()
         raise VideoError(f"{path} holds no video.")
-    stream = max(streams, key=lambda one: one.width * one.height)
+    stream = max(streams, key=lambda candidate: candidate.width * candidate.height)
     stream.thread_type, stream.codec_context.thread_count = "AUTO", threads
     for name in COLOUR_TAGS if container.format.name == "nut" else ():
         if (number := stream.metadata.get(name, "")).isdecimal():

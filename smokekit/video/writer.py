@@ -33,7 +33,7 @@ _HEAD_ROOM_S = 10  # NUT refuses negative times, which reordered pictures would 
 
 
 @dataclass(frozen=True)
-class Shot:
+class CameraFrame:
     """One picture from a camera, compressed or raw, and when it was taken."""
 
     time_s: float
@@ -73,7 +73,7 @@ class _HashedFile:
 class ClipWriter:
     """Copies compressed shots untouched, and stores raw ones losslessly."""
 
-    def __init__(self, path: Path, source: "av.VideoStream | Encoding", first: Shot) -> None:
+    def __init__(self, path: Path, source: "av.VideoStream | Encoding", first: CameraFrame) -> None:
         self.start_s = first.time_s
         self._out = _HashedFile(path)
         self._container = av.open(
@@ -94,7 +94,7 @@ class ClipWriter:
 
     def _lossless_stream(self, frame: av.VideoFrame) -> av.VideoStream:
         layout = _PLANAR.get(frame.format.name, frame.format.name)
-        fast = {one.name for one in av.Codec("ffvhuff", "w").video_formats or ()}
+        fast = {supported.name for supported in av.Codec("ffvhuff", "w").video_formats or ()}
         even = frame.width % 2 == frame.height % 2 == 0
         stream: av.VideoStream = self._container.add_stream(
             "ffvhuff" if layout in fast and even else "ffv1"
@@ -107,7 +107,7 @@ class ClipWriter:
         stream.codec_context.gop_size, stream.codec_context.thread_count = 1, 1
         return stream
 
-    def write(self, shot: Shot) -> tuple[int, int]:
+    def write(self, shot: CameraFrame) -> tuple[int, int]:
         """Store a shot. Return the timestamps, in ticks, at which it is shown and decoded."""
         pts = round((shot.time_s - self.start_s + _HEAD_ROOM_S) / TICK_S)
         self._last_dts = max(pts - round(shot.reorder_s / TICK_S), self._last_dts + 1)

@@ -7,26 +7,66 @@ from typing import Annotated
 
 import typer
 
-from smokekit.errors import SmokepairError, explain
+from smokekit.errors import SmokepairError
+from smokekit.version import VERSION
 from smokepair.commands import (
-    curating,
-    deciding,
-    desmoking,
-    labelling,
-    publishing,
-    recording,
-    rig_care,
-    viewing,
+    audit,
+    capture,
+    check,
+    curate,
+    demo,
+    density,
+    desmoke,
+    doctor,
+    evaluate,
+    export,
+    frames,
+    gui,
+    import_,
+    journal,
+    labels,
+    plan,
+    review,
+    rig,
+    settings,
+    shortcut,
+    split,
+    synth,
+    train,
 )
-from smokepair.commands.alarm import warn_of_fog_left_on
-from smokepair.commands.terminal import complain
+from smokepair.terminal.alarm import warn_of_fog_left_on
+from smokepair.terminal.output import complain
 
 app = typer.Typer(
     help="Build smoke-removal datasets. With no command, open the window.",
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for module in (recording, rig_care, curating, viewing, deciding, publishing, labelling, desmoking):
+for module in (
+    demo,
+    capture,
+    rig,
+    doctor,
+    shortcut,
+    import_,
+    curate,
+    settings,
+    gui,
+    frames,
+    journal,
+    density,
+    review,
+    plan,
+    split,
+    export,
+    audit,
+    check,
+    labels,
+    synth,
+    train,
+    desmoke,
+    evaluate,
+):
     app.add_typer(module.commands)
 
 
@@ -41,15 +81,13 @@ def options(
 ) -> None:
     """Deal with what comes before any command."""
     if version:
-        from importlib.metadata import version as version_of
-
-        print(f"smokepair {version_of('smokepair')}")
+        print(f"smokepair {VERSION}")
         raise typer.Exit
     if device:
         os.environ["SMOKEPAIR_DEVICE"] = device  # The window's workers inherit it.
     warn_of_fog_left_on(context.invoked_subcommand, sys.argv[1:])
     if context.invoked_subcommand is None:
-        viewing.gui()
+        gui.gui()
 
 
 def run() -> None:
@@ -61,7 +99,7 @@ def run() -> None:
     except BrokenPipeError:  # As after `smokepair frames | head`.
         os._exit(1)
     except (SmokepairError, OSError) as error:
-        complain(explain(error))
+        complain(error)
         sys.exit(1)
     except Exception:
         from smokekit.log import log

@@ -7,7 +7,8 @@ from curate.curator import curate_take
 from curate.project.frames import list_frames
 from curate.project.project import Project
 from curate.project.records import Reason
-from curate.splits.splits import SPLITS, view_links
+from curate.splits.names import SPLITS
+from curate.splits.splits import view_links
 from curate.splits.views import connected
 from smokekit.progress import Progress, silent
 from smokekit.words import count, listed
@@ -37,15 +38,17 @@ class Audit:
 
     def describe(self, most: int | None = None) -> list[str]:
         """Return a summary, and a line for each problem or for the first `most`."""
-        kinds = Counter(one.problem for one in self.problems if one.problem != "leak")
+        kinds = Counter(problem.problem for problem in self.problems if problem.problem != "leak")
         head = f"{count(self.pairs, 'pair')} in {count(self.scenes, 'scene')}"
         head += f", of which {self.pairs - kinds.total():,} pass every check."
         lines = [
-            f"{one.problem}: {one.file} ({one.take}, frame {one.frame}): {one.detail}"
-            for one in self.problems
+            f"{fault.problem}: {fault.file} ({fault.take}, frame {fault.frame}): {fault.detail}"
+            for fault in self.problems
         ]
         if most is not None and lines[most:]:
-            lines[most:] = [f"…and {len(lines) - most:,} more, which `smokepair audit` lists."]
+            lines[most:] = [
+                f"…and {len(lines) - most:,} more. The audit lists them all, and Review shows them."
+            ]
         tally = ", ".join(f"{number} {kind}" for kind, number in kinds.most_common())
         return [head, *([f"Problems: {tally}."] if kinds else []), *lines]
 
@@ -72,11 +75,11 @@ def audit(project: Project, progress: Progress = silent) -> Audit:
             if (reason := row.failed_check or row.reason) and reason != Reason.MANUAL:
                 faulty.append(replace(pair, problem=_PROBLEMS.get(Reason(reason), reason)))
     leaks = []
-    for sides in (one for one in by_view.values() if len(one) > 1):
+    for sides in (by_split for by_split in by_view.values() if len(by_split) > 1):
         named = [
-            f"{one} ({listed([its.file for its in sides[one]], 2)})"
-            for one in SPLITS
-            if one in sides
+            f"{split} ({listed([its.file for its in sides[split]], 2)})"
+            for split in SPLITS
+            if split in sides
         ]
         first = next(iter(sides.values()))[0]
         leaks.append(replace(first, detail=f"its view is in {' and '.join(named)}"))

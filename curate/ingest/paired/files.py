@@ -7,20 +7,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from curate.export.writer import RECORDS
+from curate.export.files.writer import RECORDS
 from curate.ingest.importer import VIDEO_SUFFIXES
 from curate.project.project import INDEX_NAME
-from curate.splits.splits import TEST, TRAIN, VALIDATION
+from curate.splits.names import SPLIT_WORDS
 from smokekit.errors import SmokepairError
 from smokekit.video.stills import PICTURE_SUFFIXES, list_files, natural_order
 
 _SMOKY = ("smoky", "hazy", "haze", "foggy", "fog", "input", "lq", "smoke")
 _CLEAN = ("gt", "clean", "clear", "target", "groundtruth", "ground_truth", "hq")
-_SPLIT_WORDS = {
-    **dict.fromkeys(("train", "training"), TRAIN),
-    **dict.fromkeys(("val", "valid", "validation", "dev"), VALIDATION),
-    **dict.fromkeys(("test", "testing", "eval", "evaluation", "held"), TEST),
-}
 _DEEPEST = 3
 _MOST_LOOSE_PICTURES = 4
 
@@ -62,7 +57,7 @@ class PairedSet:
                 why = "more than one clean picture" if partners else "no clean picture"
                 self.unmatched.append(f"{self.name(path)} has {why} of its name.")
         self.unmatched += [
-            f"{self.name(one)} has no smoky picture." for one in clean if one not in used
+            f"{self.name(file)} has no smoky picture." for file in clean if file not in used
         ]
 
     def _split(self, path: Path) -> str | None:
@@ -70,7 +65,7 @@ class PairedSet:
         root = self.root.resolve()
         own = root.parent.name if root.name.casefold() in _SMOKY else root.name
         words = [*re.findall("[a-z]+", str(Path(self.name(path)).parent).lower()), own.lower()]
-        return next((_SPLIT_WORDS[one] for one in words if one in _SPLIT_WORDS), None)
+        return next((SPLIT_WORDS[word] for word in words if word in SPLIT_WORDS), None)
 
     def name(self, path: Path) -> str:
         """Return a file's name within the set."""
@@ -102,17 +97,18 @@ def find_paired_set(path: Path) -> PairedSet | None:
         return None
     found = PairedSet(path)
     for folder, inside in _walk(path, _DEEPEST):
-        named = {one.name.casefold(): one for one in inside}
+        named = {child.name.casefold(): child for child in inside}
         sides = [
-            next((named[one] for one in names if one in named), None) for names in (_SMOKY, _CLEAN)
+            next((named[name] for name in names if name in named), None)
+            for names in (_SMOKY, _CLEAN)
         ]
         if sides[0] and sides[1]:
             found.match(_pictures(sides[0]), _pictures(sides[1]))
-            inside[:] = [one for one in inside if one not in sides]
+            inside[:] = [child for child in inside if child not in sides]
         files = _pictures(folder)
-        clean = [one for one in files if _stem(one, _CLEAN) != one.stem.casefold()]
-        stems = {_stem(one, _SMOKY) for one in files}
-        if any(_stem(one, _CLEAN) in stems for one in clean):
+        clean = [file for file in files if _stem(file, _CLEAN) != file.stem.casefold()]
+        stems = {_stem(file, _SMOKY) for file in files}
+        if any(_stem(file, _CLEAN) in stems for file in clean):
             found.match(natural_order(set(files) - set(clean)), clean)
         elif folder == path and len(files) > _MOST_LOOSE_PICTURES:
             return None  # It is a folder of frames, whatever else it holds.
@@ -123,8 +119,8 @@ def _walk(folder: Path, depth: int) -> Iterator[tuple[Path, list[Path]]]:
     """Yield each folder with those inside it, of which those left in the list are then walked."""
     inside = natural_order(filter(_may_hold_pairs, folder.iterdir()))
     yield folder, inside
-    for one in inside if depth else ():
-        yield from _walk(one, depth - 1)
+    for child in inside if depth else ():
+        yield from _walk(child, depth - 1)
 
 
 def _may_hold_pairs(path: Path) -> bool:

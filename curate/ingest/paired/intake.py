@@ -12,9 +12,10 @@ from typing import Any
 import cv2
 import numpy as np
 
-from curate.ingest.importer import Incoming, Piece, import_take
+from curate.ingest.importer import InspectedTake, SourceClip, import_take
 from curate.ingest.paired.audit import audit
 from curate.ingest.paired.files import FilePair, PairedSet
+from curate.ingest.results import ImportedSet
 from curate.project.project import Project, clean_name
 from curate.splits.views import connected, match_views
 from smokekit.arrays import Picture, Size, size_of
@@ -25,7 +26,7 @@ from smokekit.video.probe import Probe
 from smokekit.video.stereo import Layout
 from smokekit.video.stills import decode, read_picture
 from smokekit.video.table import FrameTable
-from smokekit.words import count, listed
+from smokekit.words import listed
 
 _SKETCH = (160, 90)
 _TINY = (48, 27)
@@ -46,11 +47,11 @@ def import_pairs(
     scene: str | None = None,
     again: bool = False,
     progress: Progress = silent,
-) -> list[str]:
-    """Copy and measure a set. Return its audit in short, and a line for each file left out."""
+) -> ImportedSet:
+    """Copy, measure and audit a set."""
     seen, left_out = _read(found, progress)
     pairs = []
-    for pair in (one for one in found.pairs if one.smoky in seen and one.clean in seen):
+    for pair in (pair for pair in found.pairs if pair.smoky in seen and pair.clean in seen):
         sizes = *seen[pair.smoky].size, *seen[pair.clean].size
         if sizes[:2] == sizes[2:]:
             pairs.append(pair)
@@ -59,8 +60,10 @@ def import_pairs(
     if not pairs:
         raise SmokepairError(f"{found.root} holds no pair. {listed(left_out, 3)}")
     title = clean_name((scene or found.root.resolve().name or "pairs")[:180])
-    used = project.scenes()
-    names = (name for number in counting(1) if (name := f"{title} {number:02}") not in used)
+    used = {name.casefold() for name in project.scenes()}
+    names = (
+        name for number in counting(1) if (name := f"{title} {number:02}").casefold() not in used
+    )
     held = {
         (entry["sha256"], take.settings["split"]): entry["file"]
         for take in project.takes()
@@ -70,16 +73,20 @@ def import_pairs(
     fresh = [pair for pair in pairs if (seen[pair.smoky].sha256, pair.split) not in held]
     earlier = {sha256: file for (sha256, _), file in held.items()}
     for view in _by_view(fresh, seen):
-        twins = {one.name: earlier.get(seen[one.smoky].sha256, "") for one in view}
+        twins = {pair.name: earlier.get(seen[pair.smoky].sha256, "") for pair in view}
         twins, name = twins | _twins(view, seen), next(names)
         for split in dict.fromkeys(pair.split for pair in view):
             mine = [pair for pair in view if pair.split == split]
             incoming = _incoming(found, f"{name} {split or ''}", mine, seen, twins)
             import_take(project, incoming, name, True, progress)
-    head, *lines = audit(project, progress).describe(most=20)
-    if known := len(pairs) - len(fresh):
-        lines = [f"The project already held {count(known, 'pair')} of these.", *lines * bool(fresh)]
-    return [f"The paired sets hold {head}", *lines, *(f"Left out: {why}" for why in left_out)]
+    report = audit(project, progress)
+    pictures = {seen[pair.smoky].sha256 for pair in pairs}
+    takes = [
+        take
+        for take in project.takes()
+        if take.paired and any(entry["sha256"] in pictures for entry in take.settings["pairs"])
+    ]
+    return ImportedSet(takes, report, len(fresh), len(pairs) - len(fresh), left_out)
 
 
 def _read(found: PairedSet, progress: Progress) -> tuple[dict[Path, _Seen], list[str]]:
@@ -95,7 +102,7 @@ def _read(found: PairedSet, progress: Progress) -> tuple[dict[Path, _Seen], list
 
     paths = list(dict.fromkeys(path for pair in found.pairs for path in (pair.clean, pair.smoky)))
     seen, left_out = dict[Path, _Seen](), list(found.unmatched)
-    for path, result in zip(paths, in_order(partial(see, one) for one in paths), strict=True):
+    for path, result in zip(paths, in_order(partial(see, path) for path in paths), strict=True):
         progress("Reading pictures", len(seen), len(paths))
         if isinstance(result, str):
             left_out.append(result)
@@ -133,7 +140,7 @@ def _incoming(
     pairs: list[FilePair],
     seen: dict[Path, _Seen],
     twins: dict[str, str],
-) -> Incoming:
+) -> InspectedTake:
     """Lay pairs out as frames: each clean picture once, and then the smoky ones that go with it."""
     files: list[Path] = []
     entries: list[dict[str, Any]] = []
@@ -150,6 +157,6 @@ def _incoming(
             add(pair.clean, at)
         add(pair.smoky, at, twins[pair.name])
     ordinals = np.arange(len(files))
-    piece = Piece(found.root, Probe(FrameTable.of(ordinals, 2.0 * ordinals, True)), files)
+    piece = SourceClip(found.root, Probe(FrameTable.of(ordinals, 2.0 * ordinals, True)), files)
     settings = {"pairs": entries, "split": pairs[0].split}
-    return Incoming([[piece]], Layout.MONO, False, settings, name, pairs[0].split)
+    return InspectedTake([[piece]], Layout.MONO, False, settings, name, pairs[0].split)

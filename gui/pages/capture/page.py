@@ -7,13 +7,14 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 from acquire.protocol.steps import Protocol
 from acquire.run.operator import Status
 from curate.project.records import Event
-from gui.desk import Desk
+from gui.context import AppContext
 from gui.pages.capture.take_setup import TakeSetup
 from gui.widgets.bands import Bands
 from gui.widgets.basics import button, column, give_key, label, panel, row
 from gui.widgets.curve import Curve
 from gui.widgets.live_view import LiveView
 from gui.workers import rig_jobs
+from gui.workers.messages import Command, Heartbeat
 from hardware.outputs import OFF, Levels
 from smokekit.errors import SmokepairError
 from smokekit.words import count
@@ -28,9 +29,9 @@ _NO_PICTURE = "No live picture."
 class CapturePage(QWidget):
     """The set-up gives way to the picture while a take runs."""
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, context: AppContext) -> None:
         super().__init__()
-        self._desk = desk
+        self._context = context
         self.status = Status("")
         self._points: list[tuple[float, float]] = []
         self._switches: list[Event] = []
@@ -38,7 +39,7 @@ class CapturePage(QWidget):
         self._camera_failed = self.closing = False
         self._looker = QTimer(self, interval=300)
         self._looker.timeout.connect(self._watch_room)
-        self.setup = TakeSetup(desk, self._show_picture)
+        self.setup = TakeSetup(context, self._show_picture)
         self.view = LiveView(_NO_PICTURE)
         self._step = label("No take is running", 1.9, bold=True, wrap=False)
         self.density = label("", 1.9, bold=True, wrap=False)
@@ -52,14 +53,14 @@ class CapturePage(QWidget):
         for hold in self.holds.values():
             hold.pressed.connect(self._hold)
             hold.released.connect(self._hold)
-        self.mark = button("Mark this frame", lambda: desk.tell_rig("mark"), "M", big=True)
-        self.next_step = button("Next step", lambda: desk.tell_rig("next step"), big=True)
-        self.finish = button("Finish take", lambda: desk.tell_rig("finish"), big=True)
+        self.mark = button("Mark this frame", lambda: context.tell_rig(Command.MARK), "M", big=True)
+        self.next_step = button("Next step", lambda: context.tell_rig(Command.NEXT_STEP), big=True)
+        self.finish = button("Finish take", lambda: context.tell_rig(Command.FINISH), big=True)
         self.finish.setToolTip("Ends the fog, clears the room and keeps the take.")
         self.clear = button("Clear the room", self._clear, big=True)
         self.clear.setToolTip("Runs the suction until the view matches its reference.")
         self.review = button(
-            "Review this take", lambda: desk.review_wanted.emit(self._last_take), big=True
+            "Review this take", lambda: context.review_wanted.emit(self._last_take), big=True
         )
         self._hands = [*self.holds.values(), self.mark, self.next_step, self.finish]
         plots = panel(row((self.curve, 3), (self.bands, 2)))
@@ -76,8 +77,8 @@ class CapturePage(QWidget):
         self.setup.started.connect(self._start)
         self.setup.scene.activated.connect(self._look_again)
         self.view.went_stale.connect(self.density.clear)
-        desk.opened.connect(self._forget_take)
-        desk.rig_changed.connect(self._look_again)
+        context.opened.connect(self._forget_take)
+        context.rig_changed.connect(self._look_again)
         self._set_running(False)
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -88,26 +89,28 @@ class CapturePage(QWidget):
     def hideEvent(self, event: QHideEvent) -> None:
         """Give the camera back."""
         self._looker.stop()
-        self._desk.camera.stop_idling()
+        self._context.camera.stop_idling()
 
     def _look_again(self) -> None:
-        rig, self._camera_failed = self._desk.rig, False
+        rig, self._camera_failed = self._context.rig, False
         self.view.hint = _NO_PICTURE
         self.view.badge = "SIMULATED" if rig and rig.camera.simulated else ""
         self.clear.setEnabled(bool(rig and rig.suction))
         if self.isVisible():
-            self._desk.camera.stop_idling()
+            self._context.camera.stop_idling()
 
     def _watch_room(self) -> None:
         def failed(error: SmokepairError | None) -> None:
             self._camera_failed, self.view.hint = True, f"{_NO_PICTURE} {error}"
             self.view.update()
 
-        desk = self._desk
-        occupied = desk.camera.busy or desk.camera.idling or self._camera_failed or self.closing
-        if desk.rig and desk.project and not occupied:
-            arguments = desk.root, self.setup.scene.currentText().strip(), desk.rig.camera
-            desk.camera.submit(
+        context = self._context
+        occupied = (
+            context.camera.busy or context.camera.idling or self._camera_failed or self.closing
+        )
+        if context.rig and context.project and not occupied:
+            arguments = context.root, self.setup.scene.currentText().strip(), context.rig.camera
+            context.camera.submit(
                 rig_jobs.watch_room, *arguments, failed=failed, event=self._show_picture, idle=True
             )
 
@@ -127,21 +130,23 @@ class CapturePage(QWidget):
         for hand in (self.mark, self.next_step, self.finish):
             hand.setEnabled(enabled)
         for name, hold in self.holds.items():
-            hold.setEnabled(enabled and bool(self._desk.rig and name in self._desk.rig.outputs))
+            hold.setEnabled(
+                enabled and bool(self._context.rig and name in self._context.rig.outputs)
+            )
 
     def _clear(self) -> None:
         def ended(outcome: str | SmokepairError | None) -> None:
             self._step.setText("No take is running")
             self._look_again()
             self.setup.forget_check()
-            self._desk.said.emit(str(outcome), "news" if isinstance(outcome, str) else "error")
+            self._context.said.emit(str(outcome), "info" if isinstance(outcome, str) else "error")
 
-        desk = self._desk
-        if not desk.armed:
+        context = self._context
+        if context.rig and not context.armed:
             self.clear.setEnabled(False)
-            arguments = desk.root, self.setup.scene.currentText().strip(), desk.rig
-            desk.arm(
-                desk.camera,
+            arguments = context.root, self.setup.scene.currentText().strip(), context.rig
+            context.arm(
+                context.camera,
                 rig_jobs.clear_room,
                 *arguments,
                 done=ended,
@@ -150,8 +155,8 @@ class CapturePage(QWidget):
             )
 
     def _hold(self) -> None:
-        self._desk.by_hand = Levels(*(float(hold.isDown()) for hold in self.holds.values()))
-        self._desk.tell_rig("answer", self._desk.by_hand)
+        self._context.by_hand = Levels(*(float(hold.isDown()) for hold in self.holds.values()))
+        self._context.tell_rig(Heartbeat(self._context.by_hand))
 
     def _start(
         self, scene: str, attributes: dict[str, str], protocol: Protocol, despite_smoke: bool
@@ -162,31 +167,32 @@ class CapturePage(QWidget):
             self._warnings.hide()
             self._set_running(False)
             self._look_again()
-            self._desk.takes_changed.emit()
+            self._context.takes_changed.emit()
             if error:
-                self._desk.fail(error)
+                self._context.fail(error)
 
         def done(result: tuple[int, str, list[int], bool]) -> None:
             self._last_take, summary, bands, failed = result
             self.bands.show_counts(bands)
-            self._desk.said.emit(summary, "error" if failed else "news")
+            self._context.said.emit(summary, "error" if failed else "info")
             ended()
 
+        assert self._context.rig  # The check before a take needs one.
         self._points, self._switches, self.status = [], [], Status("")
         self._step.setText("Starting")
-        self._desk.said.emit("", "news")
+        self._context.said.emit("", "info")
         self._set_running(True)
         arguments = (
-            self._desk.root,
+            self._context.root,
             scene,
             attributes,
-            self._desk.rig,
+            self._context.rig,
             protocol,
             despite_smoke,
             SIMULATED_SPEED,
         )
-        self._desk.arm(
-            self._desk.camera,
+        self._context.arm(
+            self._context.camera,
             rig_jobs.capture,
             *arguments,
             done=done,

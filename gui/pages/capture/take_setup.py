@@ -9,11 +9,11 @@ from PySide6.QtWidgets import QCheckBox, QHeaderView, QTableWidget, QTableWidget
 from acquire.protocol.steps import PRESETS, Protocol, load_protocol
 from acquire.run.operator import Check, Outcome, Status
 from curate.project.project import clean_name
-from gui.desk import Desk
+from gui.context import AppContext
 from gui.pages.capture.protocol_editor import ProtocolEditor
 from gui.widgets.basics import button, choice, column, label, refill, row
 from gui.workers import rig_jobs
-from hardware.passwords import redact
+from hardware.cameras.passwords import redact
 from smokekit.errors import SmokepairError
 from smokekit.words import folded
 
@@ -26,9 +26,9 @@ class TakeSetup(QWidget):
     started = Signal(str, dict, Protocol, bool)
     """The scene, its attributes, the protocol, and whether leftover smoke is overruled."""
 
-    def __init__(self, desk: Desk, watch: Callable[[Status], None]) -> None:
+    def __init__(self, context: AppContext, watch: Callable[[Status], None]) -> None:
         super().__init__()
-        self._desk, self._watch = desk, watch
+        self._context, self._watch = context, watch
         self._scenes: dict[str, dict[str, str]] = {}
         self._factors: tuple[str, ...] = _SUGGESTED
         self._outcomes: set[Outcome] = set()
@@ -50,8 +50,8 @@ class TakeSetup(QWidget):
         self.ready = QCheckBox("2. The room is ready for fog")
         self.ready.setStyleSheet("QCheckBox::indicator { width: 26px; height: 26px; }")
         self.ready.setToolTip(
-            "People are out, the air can be cleared, the fire alarm is seen to, "
-            "and the cut-off is in reach."
+            "Nobody is in the fog's way, the room is ventilated, the fog cannot set off the "
+            "building's fire alarm, and you can reach the cut-off switch."
         )
         self.start = button("3. Start the take", self._start, big=True)
         self.setLayout(
@@ -76,19 +76,19 @@ class TakeSetup(QWidget):
         self.protocol.currentTextChanged.connect(self.forget_check)
         self.ready.toggled.connect(self._enable)
         self.despite_smoke.toggled.connect(self._enable)
-        desk.rig_changed.connect(self._show_rig)
-        desk.takes_changed.connect(self._list_scenes)
-        desk.camera.changed.connect(self._enable)
+        context.rig_changed.connect(self._show_rig)
+        context.takes_changed.connect(self._list_scenes)
+        context.camera.changed.connect(self._enable)
         self._show_attributes({})
         self.forget_check()
 
     def _protocols(self) -> dict[str, Path]:
-        folders = PRESETS, self._desk.root / "protocols"
+        folders = PRESETS, self._context.root / "protocols"
         return {path.stem: path for folder in folders for path in sorted(folder.glob("*.toml"))}
 
     def _show_rig(self) -> None:
         refill(self.protocol, self._protocols())
-        if rig := self._desk.rig:
+        if rig := self._context.rig:
             outputs = ", ".join(f"{name}: {output.driver}" for name, output in rig.outputs.items())
             self._rig.setText(f"Camera: {redact(rig.camera.source)[-40:]}, {outputs}.")
             if not rig.suction and self.protocol.currentText() == "bidirectional":
@@ -108,8 +108,8 @@ class TakeSetup(QWidget):
             elif stale != self._factors:
                 self._show_attributes(self._attributes())
 
-        if project := self._desk.project:
-            self._desk.reader.run(
+        if project := self._context.project:
+            self._context.reader.run(
                 lambda: (project.scenes(), project.setting("factors")), show, "scenes"
             )
 
@@ -137,7 +137,7 @@ class TakeSetup(QWidget):
             [self.attributes.item(at, side) for side in (0, 1)]
             for at in range(self.attributes.rowCount())
         ]
-        pairs = [[cell.text().strip() if cell else "" for cell in one] for one in cells]
+        pairs = [[cell.text().strip() if cell else "" for cell in line] for line in cells]
         return {name: value for name, value in pairs if name and value}
 
     def _edit(self) -> None:
@@ -146,9 +146,9 @@ class TakeSetup(QWidget):
             self.protocol.setCurrentText(name)
             self.forget_check()
 
-        if rig := self._desk.rig:
+        if rig := self._context.rig:
             source = self._protocols()[self.protocol.currentText()]
-            ProtocolEditor(self, source, self._desk.root / "protocols", rig.limits, saved).show()
+            ProtocolEditor(self, source, self._context.root / "protocols", rig.limits, saved).show()
 
     def forget_check(self) -> None:
         """Ask for a new check, as something has changed."""
@@ -160,8 +160,8 @@ class TakeSetup(QWidget):
         self._enable()
 
     def _enable(self) -> None:
-        self.setEnabled(not self._desk.armed)
-        self.check.setEnabled(bool(self._desk.rig) and not self._desk.camera.busy)
+        self.setEnabled(not self._context.armed)
+        self.check.setEnabled(bool(self._context.rig) and not self._context.camera.busy)
         self.despite_smoke.setVisible(smoky := Outcome.SMOKY in self._outcomes)
         fit = bool(self._outcomes) and Outcome.REFUSED not in self._outcomes
         fit &= not smoky or self.despite_smoke.isChecked()
@@ -169,14 +169,14 @@ class TakeSetup(QWidget):
 
     def _choices(self) -> tuple[str, Protocol] | None:
         try:
-            if not self.scene.currentText().strip() or not self._desk.rig:
+            if not self.scene.currentText().strip() or not self._context.rig:
                 raise SmokepairError("Name the scene first: a new name for each physical set-up.")
             path = self._protocols()[self.protocol.currentText()]
             return clean_name(self.scene.currentText()), load_protocol(
-                str(path), self._desk.rig.limits
+                str(path), self._context.rig.limits
             )
         except SmokepairError as error:
-            self._desk.fail(error)
+            self._context.fail(error)
             return None
 
     def _check(self) -> None:
@@ -187,16 +187,16 @@ class TakeSetup(QWidget):
 
         def failed(error: SmokepairError | None) -> None:
             self.forget_check()
-            self._desk.fail(error)
+            self._context.fail(error)
 
-        if chosen := self._choices():
+        if (chosen := self._choices()) and self._context.rig:
             self.forget_check()
             self.findings.setText("Checking…")
-            self._desk.camera.submit(
+            self._context.camera.submit(
                 rig_jobs.check,
-                self._desk.root,
+                self._context.root,
                 chosen[0],
-                self._desk.rig,
+                self._context.rig,
                 chosen[1],
                 done=show,
                 failed=failed,

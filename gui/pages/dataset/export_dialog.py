@@ -16,11 +16,14 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from curate.export.about import About, load_about
-from curate.export.options import CLOCK_CHOICES, EYE_CHOICES, FORMATS, Options
-from gui.desk import Desk
+from curate.export.card.about import About, load_about
+from curate.export.files.layouts import FORMATS
+from curate.export.options import CLOCK_CHOICES, EYE_CHOICES, Options
+from gui.context import AppContext
+from gui.remedies import with_remedy
 from gui.widgets.basics import button, choice, column, label, row
 from gui.workers import dataset_jobs, jobs
+from gui.workers.messages import Command
 from smokekit.errors import SmokepairError
 
 _WHAT = "The folder must be new, empty, or an earlier export."
@@ -29,13 +32,13 @@ _WHAT = "The folder must be new, empty, or an earlier export."
 class ExportDialog(QDialog):
     """The export goes on if this is closed."""
 
-    def __init__(self, parent: QWidget, desk: Desk) -> None:
+    def __init__(self, parent: QWidget, context: AppContext) -> None:
         super().__init__(parent)
-        self._desk = desk
+        self._context = context
         self.setWindowTitle("Export the dataset")
         self.folder = QLineEdit()
         self.start = button("Export", self._start)
-        self.cancel = button("Cancel the export", lambda: desk.tasks.tell("stop"))
+        self.cancel = button("Cancel the export", lambda: context.tasks.send(Command.STOP))
         self._bar = QProgressBar()
         self.outcome = label()
         self.outcome.setAlignment(Qt.AlignmentFlag.AlignTop)
@@ -43,7 +46,7 @@ class ExportDialog(QDialog):
         said.setWidget(self.outcome)
         browse = button(
             "Browse…",
-            lambda: desk.pick(
+            lambda: context.pick(
                 "Choose the export's folder",
                 "folder",
                 lambda found: self.folder.setText(str(found[0])),
@@ -65,6 +68,7 @@ class ExportDialog(QDialog):
         self.max_test.setSpecialValueText("No cap")
         self.transmission, self.split = QCheckBox("Add transmission maps"), QCheckBox("Split it")
         self.split.setChecked(True)
+        self.reviewed_only = QCheckBox("Only takes that are marked as reviewed")
         self.about = {name: QLineEdit() for name in vars(About())}
         self.about["authors"].setPlaceholderText("Name; name")
         self.about["version"].setPlaceholderText("1.0.0")
@@ -74,6 +78,7 @@ class ExportDialog(QDialog):
         for name, field in zip(names, fields, strict=True):
             options.addRow(name, field)
         options.addRow(row(self.split, self.transmission))
+        options.addRow(self.reviewed_only)
         card.addRow(label("The dataset card", bold=True))
         for name, field in self.about.items():
             card.addRow(name.capitalize(), field)
@@ -89,7 +94,7 @@ class ExportDialog(QDialog):
             )
         )
         self.resize(820, 520)
-        desk.opened.connect(lambda: self.folder.setText(str(desk.root / "export")))
+        context.opened.connect(lambda: self.folder.setText(str(context.root / "export")))
         self._end("")
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -99,8 +104,8 @@ class ExportDialog(QDialog):
             for name, text in vars(about).items():
                 self.about[name].setText(text)
 
-        if project := self._desk.project:
-            self._desk.reader.run(lambda: load_about(project), show)
+        if project := self._context.project:
+            self._context.reader.run(lambda: load_about(project), show)
 
     def _options(self) -> Options:
         texts: dict[str, Any] = {name: box.currentText() for name, box in self.choices.items()}
@@ -110,6 +115,7 @@ class ExportDialog(QDialog):
             transmission=self.transmission.isChecked(),
             max_test=self.max_test.value() or None,
             split=self.split.isChecked(),
+            reviewed_only=self.reviewed_only.isChecked(),
         )
 
     def _start(self) -> None:
@@ -118,41 +124,47 @@ class ExportDialog(QDialog):
         except SmokepairError as error:
             self._fail(error)
             return
-        if self._desk.edits.busy:
+        if self._context.edits.busy:
             # The export must hold what the screen shows, so decisions on their way come first.
-            self._desk.edits.submit(jobs.nothing, done=lambda _: self._start())
+            self._context.edits.submit(jobs.nothing, done=lambda _: self._start())
             return
         self.start.setEnabled(False)
         self.cancel.setEnabled(True)
         self.outcome.setText("Exporting…")
-        out = self._desk.root / Path(self.folder.text().strip()).expanduser()
-        self._desk.tasks.submit(
+        out = self._context.root / Path(self.folder.text().strip()).expanduser()
+        self._context.tasks.submit(
             dataset_jobs.export,
-            self._desk.root,
+            self._context.root,
             out,
             options,
             {name: field.text() for name, field in self.about.items() if field.isModified()},
-            done=lambda lines: self._end("\n".join(lines)),
+            done=self._succeed,
             failed=self._fail,
             event=self._advance,
         )
 
     def _advance(self, step: tuple[str, int, int]) -> None:
         self._bar.setValue(100 * step[1] // max(step[2], 1))
-        self._desk.progressed.emit(*step)
+        self._context.progressed.emit(*step)
+
+    def _succeed(self, lines: list[str]) -> None:
+        self._end("\n".join(lines))
+        self._bar.setValue(100)
 
     def _fail(self, error: SmokepairError | None) -> None:
         self._end(
-            f"Nothing was exported: {error}" if error else "Cancelled. Nothing was written.",
-            "error" if error else "news",
+            f"Nothing was exported: {with_remedy(error)}"
+            if error
+            else "Cancelled. Nothing was written.",
+            "error" if error else "info",
         )
 
-    def _end(self, outcome: str, kind: str = "news") -> None:
+    def _end(self, outcome: str, kind: str = "info") -> None:
         self.start.setEnabled(True)
         self.cancel.setEnabled(False)
-        self._bar.setValue(100 * outcome.startswith("Exported"))
+        self._bar.setValue(0)
         self.outcome.setText(outcome)
         if outcome:
-            self._desk.takes_changed.emit()
+            self._context.takes_changed.emit()
         if outcome and not self.isVisible():
-            self._desk.said.emit(outcome, kind)
+            self._context.said.emit(outcome, kind)

@@ -1,6 +1,8 @@
 """The Labels tab: depth and masks on each reference."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +15,7 @@ from curate.project.frames import references_in_use
 from curate.project.labels import Label, LabelKind, load_labels, remove_labels
 from curate.project.project import Project
 from curate.project.records import FrameId, Take
-from gui.desk import Desk
+from gui.context import AppContext
 from gui.pages.dataset.tab import Tab
 from gui.widgets.basics import as_image, button, choice, column, label, panel, refill, row
 from gui.widgets.canvas import Canvas
@@ -53,8 +55,8 @@ def _view(labeller: Labeller, name: str, depth: bool) -> tuple[QImage, list[list
 class LabelsTab(Tab[_Listing]):
     """A label is stored as it is made, and holds for all the reference's pairs."""
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, context: AppContext) -> None:
+        super().__init__(context)
         self._listing = _Listing([], {}, [])
         self._shown: tuple[FrameId, int] | None = None
         self.references, self.canvas, self.hint = QListWidget(), Canvas(), label()
@@ -81,13 +83,15 @@ class LabelsTab(Tab[_Listing]):
                 label("Stereo calibration", bold=True),
                 button(
                     "Read a file…",
-                    lambda: desk.pick("Choose a calibration", "file", self._calibrate),
+                    lambda: context.pick("Choose a calibration", "file", self._calibrate),
                 ),
                 label("Or a checkerboard take, and its inner corners:"),
                 self.board,
                 row(self.corners, self.square),
                 button("Use this checkerboard take", self._use_board),
-                button("Make the missing depth", lambda: desk.run_task(dataset_jobs.label_depth)),
+                button(
+                    "Make the missing depth", lambda: context.run_task(dataset_jobs.label_depth)
+                ),
             )
         )
         side.setFixedWidth(self.fontMetrics().horizontalAdvance("x") * 42)
@@ -97,9 +101,12 @@ class LabelsTab(Tab[_Listing]):
         files = row(
             button("Remove this label", self._remove),
             None,
-            button("Import a mask…", lambda: desk.pick("Choose a mask", "file", self._import_mask)),
             button(
-                "Import depth…", lambda: desk.pick("Choose a depth map", "file", self._import_depth)
+                "Import a mask…", lambda: context.pick("Choose a mask", "file", self._import_mask)
+            ),
+            button(
+                "Import depth…",
+                lambda: context.pick("Choose a depth map", "file", self._import_depth),
             ),
             self.unit,
         )
@@ -115,11 +122,11 @@ class LabelsTab(Tab[_Listing]):
         chosen, self._listing = self._reference(), found
         self.references.blockSignals(True)
         self.references.clear()
-        for one in found.references:
-            has = {its.name or its.kind for its in found.labels if its.frame == one} - {
+        for reference in found.references:
+            has = {its.name or its.kind for its in found.labels if its.frame == reference} - {
                 "calibration"
             }
-            title = f"{found.takes[one.take_id].name}, frame {one.ordinal}"
+            title = f"{found.takes[reference.take_id].name}, frame {reference.ordinal}"
             self.references.addItem(f"{title}: {', '.join(sorted(has))}" if has else title)
         self.references.setCurrentRow(
             found.references.index(chosen) if chosen in found.references else 0
@@ -127,7 +134,7 @@ class LabelsTab(Tab[_Listing]):
         self.references.blockSignals(False)
         refill(
             self.name,
-            dict.fromkeys(["instrument", *(one.name for one in found.labels if one.name)]),
+            dict.fromkeys(["instrument", *(stored.name for stored in found.labels if stored.name)]),
         )
         refill(self.board, [take.name for take in found.takes.values() if take.layout != "mono"])
         self._look()
@@ -137,7 +144,7 @@ class LabelsTab(Tab[_Listing]):
         return self._listing.references[at] if 0 <= at < len(self._listing.references) else None
 
     def _look(self) -> None:
-        reference, project, tool = self._reference(), self._desk.project, self.tool.currentText()
+        reference, project, tool = self._reference(), self._context.project, self.tool.currentText()
         self.canvas.brush_px = self.radius.value() * (tool == _BRUSH)
         if not reference or not project:
             self._shown = None
@@ -153,24 +160,25 @@ class LabelsTab(Tab[_Listing]):
             self.canvas.show_image(*view[:2])
             self.hint.setText(f"{view[2]} {_HINTS.get(tool, '')}")
 
-        self._desk.reader.run(
+        self._context.reader.run(
             lambda: _view(Labeller(project, *target), name, tool == _DEPTH), show, "label"
         )
 
     def _mask_name(self) -> str:
         return " ".join(self.name.currentText().split())
 
-    def _do(self, action: str, *arguments: object) -> None:
+    def _do(self, change: Callable[[Labeller], object]) -> None:
         """Call a method of `Labeller` on what is on the screen."""
         if self._shown:
             self.hint.setText("Working…")
-            self._desk.run_task(dataset_jobs.label, *self._shown, action, *arguments)
+            self._context.run_task(dataset_jobs.label, *self._shown, change)
 
     def _drawn(self, path: list[tuple[float, float]], left: bool) -> None:
         if self.tool.currentText() == _CLICK:
-            self._do("add_click", self._mask_name(), (*path[0], left))
+            self._do(partial(Labeller.add_click, name=self._mask_name(), click=(*path[0], left)))
         elif self.tool.currentText() == _BRUSH:
-            self._do("brush", self._mask_name(), [Stroke(path, self.radius.value(), left)])
+            strokes = [Stroke(path, self.radius.value(), left)]
+            self._do(partial(Labeller.brush, name=self._mask_name(), strokes=strokes))
 
     def _remove(self) -> None:
         if self._shown:
@@ -179,16 +187,16 @@ class LabelsTab(Tab[_Listing]):
             self._change(lambda project: remove_labels(project, reference, *which))()
 
     def _import_mask(self, paths: list[Path]) -> None:
-        self._do("import_mask", self._mask_name(), paths[0])
+        self._do(partial(Labeller.import_mask, name=self._mask_name(), path=paths[0]))
 
     def _import_depth(self, paths: list[Path]) -> None:
-        self._do("import_depth", paths[0], self.unit.value())
+        self._do(partial(Labeller.import_depth, path=paths[0], unit_mm=self.unit.value()))
 
     def _calibrate(self, paths: list[Path]) -> None:
-        self._desk.run_task(dataset_jobs.calibrate_from_file, paths[0])
+        self._context.run_task(dataset_jobs.calibrate_from_file, paths[0])
 
     def _use_board(self) -> None:
         if take := self.board.currentText():
-            self._desk.run_task(
+            self._context.run_task(
                 dataset_jobs.calibrate_from_take, take, self.corners.text(), self.square.value()
             )

@@ -6,11 +6,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem, QTreeWidgetItem
 
 from curate.plan import plan_file, plans
-from curate.plan.census import SceneCount
+from curate.plan.counts import SceneCount
 from curate.plan.plans import Coverage, Suggestion
 from curate.project.project import Project
 from curate.select.settings import band_counts
-from gui.desk import Desk
+from gui.context import AppContext
 from gui.pages.dataset.tab import Tab
 from gui.widgets.basics import ask, ask_text, button, choice, column, label, row, tree
 from gui.workers import dataset_jobs
@@ -24,8 +24,8 @@ def _densities(scenes: list[SceneCount]) -> str:
 class PlanTab(Tab[tuple[Coverage, Suggestion | None]]):
     """A scene's levels are edited in its row."""
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, context: AppContext) -> None:
+        super().__init__(context)
         self._factors: plans.Factors = {}
         self._next: Suggestion | None = None
         self.headline, self.suggestion = label(bold=True), label()
@@ -40,8 +40,8 @@ class PlanTab(Tab[tuple[Coverage, Suggestion | None]]):
         self.scenes.itemChanged.connect(self._level_edited)
         self.shoot = button("Shoot it next", self._shoot)
         files = (
-            button("Read a CSV…", lambda: desk.pick("Choose a plan", "file", self._load)),
-            button("Write a CSV…", lambda: desk.pick("Name the plan's file", "new", self._save)),
+            button("Read a CSV…", lambda: context.pick("Choose a plan", "file", self._load)),
+            button("Write a CSV…", lambda: context.pick("Name the plan's file", "new", self._save)),
         )
         factors = row(
             self.preset,
@@ -79,7 +79,7 @@ class PlanTab(Tab[tuple[Coverage, Suggestion | None]]):
         self._factors = coverage.factors
         self.headline.setText(coverage.headline())
         for name in (
-            one for one, its in plans.PRESETS.items() if its.keys() == self._factors.keys()
+            name for name, its in plans.PRESETS.items() if its.keys() == self._factors.keys()
         ):
             self.preset.setCurrentText(name)
         self.suggestion.setText(self._next.describe() if self._next else "")
@@ -90,7 +90,7 @@ class PlanTab(Tab[tuple[Coverage, Suggestion | None]]):
             branch.setToolTip(0, "Double-click to change its levels")
             for level in levels:
                 its = coverage.with_level(factor, level)
-                figures = str(len(its)), f"{sum(one.pairs for one in its):,}", _densities(its)
+                figures = str(len(its)), f"{sum(scene.pairs for scene in its):,}", _densities(its)
                 QTreeWidgetItem(branch, [level, *figures])
         self.levels.expandAll()
         self.scenes.blockSignals(True)
@@ -153,10 +153,10 @@ class PlanTab(Tab[tuple[Coverage, Suggestion | None]]):
 
     def _shoot(self) -> None:
         if self._next:
-            self._desk.capture_wanted.emit(self._next.scene, self._next.attributes)
+            self._context.capture_wanted.emit(self._next.scene, self._next.attributes)
 
     def _load(self, paths: list[Path]) -> None:
-        self._desk.run_task(dataset_jobs.load_plan, paths[0])
+        self._context.run_task(dataset_jobs.load_plan, paths[0])
 
     def _save(self, paths: list[Path]) -> None:
         path = paths[0] if paths[0].suffix else paths[0].with_suffix(".csv")

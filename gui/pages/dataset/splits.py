@@ -5,10 +5,11 @@ from functools import partial
 from PySide6.QtWidgets import QLineEdit, QSpinBox, QTreeWidgetItem
 
 from curate.export.options import THICKNESSES, thickness_of
-from curate.plan.census import SceneCount, count_scenes
+from curate.plan.counts import SceneCount, count_scenes
 from curate.project.project import Project
-from curate.splits.splits import SPLITS, TEST, Rule, load_rule
-from gui.desk import Desk
+from curate.splits.names import SPLITS, TEST
+from curate.splits.splits import Rule, load_rule
+from gui.context import AppContext
 from gui.pages.dataset.tab import Tab
 from gui.widgets.basics import ask, button, choice, column, label, refill, row, tree
 from gui.workers import dataset_jobs
@@ -28,8 +29,8 @@ def _figures(scenes: list[SceneCount]) -> list[str]:
 class SplitsTab(Tab[tuple[list[SceneCount], Rule]]):
     """Nothing changes until a button is pressed."""
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, context: AppContext) -> None:
+        super().__init__(context)
         self.by, self.seed, self.shares = choice(), QSpinBox(maximum=2**31 - 1), QLineEdit()
         self.scenes = tree({"Split and scene": 50, "Pairs": 10, **dict.fromkeys(THICKNESSES, 10)})
         rule = row(
@@ -47,21 +48,23 @@ class SplitsTab(Tab[tuple[list[SceneCount], Rule]]):
 
     def read(self, project: Project) -> tuple[list[SceneCount], Rule]:
         """Read the scenes that have pairs, and the rule."""
-        return [one for one in count_scenes(project) if one.pairs], load_rule(project)
+        return [scene for scene in count_scenes(project) if scene.pairs], load_rule(project)
 
     def display(self, found: tuple[list[SceneCount], Rule]) -> None:
         """Show them."""
         scenes, rule = found
         refill(
             self.by,
-            dict.fromkeys(["scene", rule.by, *(key for one in scenes for key in one.attributes)]),
+            dict.fromkeys(
+                ["scene", rule.by, *(key for scene in scenes for key in scene.attributes)]
+            ),
         )
         self.by.setCurrentText(rule.by)
         self.seed.setValue(min(rule.seed, self.seed.maximum()))
         self.shares.setText(",".join(f"{share:g}" for share in rule.shares))
         self.scenes.clear()
         for split in (*SPLITS, ""):
-            if (its := [one for one in scenes if one.split == split]) or split:
+            if (its := [scene for scene in scenes if scene.split == split]) or split:
                 title = f"{split or 'no split yet'}: {count(len(its), 'scene')}"
                 branch = QTreeWidgetItem(self.scenes, [title, *_figures(its)])
                 for scene in its:
@@ -70,14 +73,14 @@ class SplitsTab(Tab[tuple[list[SceneCount], Rule]]):
 
     def _assign(self, by_hand: dict[str, str] | None = None, reset: bool = False) -> None:
         rule = self.by.currentText(), self.seed.value(), self.shares.text()
-        self._desk.run_task(dataset_jobs.split, *rule, by_hand, reset)
+        self._context.run_task(dataset_jobs.split, *rule, by_hand, reset)
 
     def _reset(self) -> None:
         question = "Draw every split anew? Results on the old test set will not be comparable."
         ask(self, question, "Draw anew", lambda: self._assign(reset=True))
 
     def _move(self, split: str) -> None:
-        for item in (one for one in self.scenes.selectedItems() if one.parent()):
+        for item in (selected for selected in self.scenes.selectedItems() if selected.parent()):
             move = partial(self._assign, {item.text(0): split})
             if split != TEST and item.parent() is self.scenes.topLevelItem(SPLITS.index(TEST)):
                 ask(self, f"Take {item.text(0)} out of the test set?", f"Move to {split}", move)

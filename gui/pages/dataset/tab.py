@@ -7,7 +7,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from curate.project.project import Project
-from gui.desk import Desk
+from gui.context import AppContext
 
 Found = TypeVar("Found")
 
@@ -15,10 +15,10 @@ Found = TypeVar("Found")
 class Tab(QWidget, Generic[Found]):
     """While hidden, a tab does not keep up."""
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, context: AppContext) -> None:
         super().__init__()
-        self._desk = desk
-        desk.takes_changed.connect(self.refresh)
+        self._context = context
+        context.takes_changed.connect(self.refresh)
 
     def read(self, project: Project) -> Found:
         """Return what to show. This runs on the reader's thread."""
@@ -34,13 +34,13 @@ class Tab(QWidget, Generic[Found]):
 
     def refresh(self) -> None:
         """Read the project, if this is in sight."""
-        if self.isVisible() and (project := self._desk.project):
-            self._desk.reader.run(lambda: self.read(project), self.display, type(self).__name__)
+        if self.isVisible() and (project := self._context.project):
+            self._context.reader.run(lambda: self.read(project), self.display, type(self).__name__)
 
     def _change(self, change: Callable[[Project], object]) -> Callable[[], None]:
         """Return an action on the project that is open now, whichever is open when it runs."""
-        project = self._desk.project
+        project = self._context.project
         assert project
-        return lambda: self._desk.reader.run(
-            lambda: change(project), lambda _: self._desk.takes_changed.emit()
+        return lambda: self._context.reader.run(
+            lambda: change(project), lambda _: self._context.takes_changed.emit()
         )

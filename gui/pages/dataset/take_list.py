@@ -2,23 +2,21 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable
-from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTreeWidgetItem
 
-from curate.plan.census import exportable
+from curate.plan.counts import exportable
 from curate.project.frames import kept_densities
 from curate.project.project import Project
 from curate.project.records import Take
 from curate.select.settings import BANDS, band_of
-from gui.desk import Desk
+from gui.context import AppContext
+from gui.pages.dataset.import_dialog import ImportDialog
 from gui.pages.dataset.tab import Tab
 from gui.widgets.bands import Bands
-from gui.widgets.basics import ask, ask_text, button, choice, column, label, row, tree
-from gui.workers import dataset_jobs, jobs
-from smokekit.video.stereo import Layout
-from smokekit.words import count, spelt_out
+from gui.widgets.basics import ask, ask_text, button, column, label, row, tree
+from smokekit.words import count, describe_attributes
 
 _Tally = Counter[int | None]
 _Found = tuple[list[Take], dict[int, _Tally], dict[str, dict[str, str]]]
@@ -32,64 +30,31 @@ def _figures(tallies: Iterable[_Tally]) -> list[str]:
 class TakeList(Tab[_Found]):
     """The whole project at a glance."""
 
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def __init__(self, context: AppContext) -> None:
+        super().__init__(context)
         self._takes: dict[int, Take] = {}
         self.headline = label(scale=1.5, bold=True)
         self.tree = tree(
             {"Scene and take": 46, "Pairs": 10, "Bands": 12, "State": 26, "Remarks": 10}
         )
         self.tree.itemDoubleClicked.connect(
-            lambda: self._with_take(lambda take: desk.review_wanted.emit(take.id))
+            lambda: self._with_take(lambda take: context.review_wanted.emit(take.id))
         )
         self.tree.itemSelectionChanged.connect(self._enable)
         self.bands = Bands()
         self.bands.setFixedHeight(140)
         self.actions_on_take = [
             button(
-                "Review", lambda: self._with_take(lambda take: desk.review_wanted.emit(take.id))
+                "Review", lambda: self._with_take(lambda take: context.review_wanted.emit(take.id))
             ),
             button("Move to a scene…", lambda: self._with_take(self._move)),
             button("Set aside, or bring back", lambda: self._with_take(self._set_aside)),
             button("Delete…", lambda: self._with_take(self._delete)),
         ]
-        self.eyes = choice(one for one in Layout if one is not Layout.SEPARATE)
-        self.eyes.setToolTip("How imported videos hold the eyes")
-        importing = row(
-            button(
-                "Import videos…",
-                lambda: desk.pick("Choose videos", "files", self._import),
-                "Ctrl+I",
-            ),
-            button(
-                "Import a folder…",
-                lambda: desk.pick(
-                    "Choose a folder of frames, videos or pairs", "folder", self._import
-                ),
-            ),
-            self.eyes,
-            button(
-                "Import two folders of pairs…",
-                lambda: desk.pick(
-                    "Choose the smoky pictures' folder", "folder", self._import_pairs
-                ),
-            ),
-            None,
-        )
-        self.setLayout(
-            column((self.tree, 1), row(*self.actions_on_take, None), importing, self.bands)
-        )
+        self.importer = ImportDialog(self, context)
+        actions = row(button("Import…", self.importer.show, "Ctrl+I"), None, *self.actions_on_take)
+        self.setLayout(column((self.tree, 1), actions, self.bands))
         self._enable()
-
-    def _import(self, paths: list[Path]) -> None:
-        self._desk.run_task(jobs.import_files, paths, self.eyes.currentText())
-
-    def _import_pairs(self, smoky: list[Path]) -> None:
-        self._desk.pick(
-            "Now choose the clean pictures' folder",
-            "folder",
-            lambda clean: self._desk.run_task(dataset_jobs.import_two_folders, smoky[0], clean[0]),
-        )
 
     def read(self, project: Project) -> _Found:
         """Count each take's pairs by band."""
@@ -110,7 +75,8 @@ class TakeList(Tab[_Found]):
                 tallies.get(take.id, _Tally()) for take in mine if take.id in counted
             )
             branch = QTreeWidgetItem(
-                self.tree, [scene, *figures, count(len(mine), "take"), spelt_out(attributes)]
+                self.tree,
+                [scene, *figures, count(len(mine), "take"), describe_attributes(attributes)],
             )
             font = branch.font(0)
             font.setBold(True)
@@ -153,10 +119,10 @@ class TakeList(Tab[_Found]):
     def _enable(self) -> None:
         take = self._selected()
         for action in self.actions_on_take:
-            action.setEnabled(bool(take and not (take.recording and self._desk.armed)))
+            action.setEnabled(bool(take and not (take.recording and self._context.armed)))
 
     def _with_take(self, action: Callable[[Take], object]) -> None:
-        if (take := self._selected()) and not (take.recording and self._desk.armed):
+        if (take := self._selected()) and not (take.recording and self._context.armed):
             action(take)
 
     def _set_aside(self, take: Take) -> None:
@@ -173,5 +139,5 @@ class TakeList(Tab[_Found]):
         def move(scene: str) -> None:
             self._change(lambda project: project.move_take(take.id, scene))()
 
-        scenes = dict.fromkeys(one.scene for one in self._takes.values())
+        scenes = dict.fromkeys(other.scene for other in self._takes.values())
         ask_text(self, "Pick a scene for the take, or name a new one:", move, known=scenes)

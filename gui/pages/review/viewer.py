@@ -8,9 +8,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage, QShortcut
 from PySide6.QtWidgets import QSplitter, QWidget
 
-from curate.project.records import FrameId, FrameRow
+from curate.project.records import FrameId, FrameRow, Reason, Status
 from curate.review.snapshot import Snapshot
-from gui.desk import Desk
+from gui.context import AppContext
 from gui.widgets.basics import button, choice, column, label, panel, row
 from gui.widgets.curve import MARKS, Curve, mark_of
 from gui.widgets.grid import Grid
@@ -27,12 +27,12 @@ _KEYS = (
 class Viewer(QWidget):
     """It shows, and leaves deciding to the page."""
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, context: AppContext) -> None:
         super().__init__()
         self.snapshot: Snapshot | None = None
         self.rows: Sequence[FrameRow] = ()
         self.ordinal, self._eye = 0, 0
-        self.pictures = Pictures(self, desk.fail)
+        self.pictures = Pictures(self, context.fail)
         self.pair, self.grid, self.curve = PairView(), Grid(), Curve()
         self.verdict = label(scale=1.15, bold=True)
         self.verdict.setMinimumHeight(2 * self.verdict.fontMetrics().height())
@@ -60,7 +60,7 @@ class Viewer(QWidget):
         self.grid.chosen.connect(lambda ordinal: self.go(ordinal, select=False))
         self.curve.scrubbed.connect(self._scrub)
         self.pictures.arrived.connect(self._show_pair)
-        desk.opened.connect(lambda: self.pictures.use(desk.project))
+        context.opened.connect(lambda: self.pictures.use(context.project))
         keys: dict[str, Callable[[], object]] = {
             "Right": lambda: self.step(1),
             "Left": lambda: self.step(-1),
@@ -83,11 +83,14 @@ class Viewer(QWidget):
         same = self.snapshot and self.snapshot.take.folder == snapshot.take.folder
         self.snapshot = snapshot
         self._eyes.setVisible(snapshot.take.layout != "mono")
-        measured = [one for one in snapshot.rows if one.density is not None]
-        times, densities = [one.time_s for one in measured], [one.density or 0 for one in measured]
+        measured = [frame for frame in snapshot.rows if frame.density is not None]
+        times, densities = (
+            [frame.time_s for frame in measured],
+            [frame.density or 0 for frame in measured],
+        )
         self.curve.show_curve(times, densities, snapshot.journal, float(snapshot.times[-1]))
         if not same:
-            kept = [one.ordinal for one in snapshot.rows if one.status == "kept"]
+            kept = [frame.ordinal for frame in snapshot.rows if frame.status == "kept"]
             self.ordinal = kept[0] if kept else 0
             self.grid.view.clearSelection()
         self.show_rows(snapshot.rows)
@@ -106,7 +109,7 @@ class Viewer(QWidget):
 
     def step(self, by: int, extend: bool = False) -> None:
         """Move through the frames that pass the filters."""
-        shown = [one.ordinal for one in self.grid.shown]
+        shown = [frame.ordinal for frame in self.grid.shown]
         if shown:
             at = (
                 bisect_right(shown, self.ordinal) + by - 1
@@ -124,26 +127,26 @@ class Viewer(QWidget):
         if select:
             self.grid.select(self.ordinal, extend)
         self.curve.point_at(float(times[self.ordinal]))
-        shown = [one.ordinal for one in self.grid.shown]
+        shown = [frame.ordinal for frame in self.grid.shown]
         at = bisect_left(shown, self.ordinal)
         ahead = shown[max(0, at - 1) : at + 4]
         if by_one:
             ahead = [
-                one
-                for one in range(self.ordinal, self.ordinal + 3 * _AHEAD * by_one, by_one)
-                if 0 <= one < len(times)
+                number
+                for number in range(self.ordinal, self.ordinal + 3 * _AHEAD * by_one, by_one)
+                if 0 <= number < len(times)
             ]
             # Decoding starts at a keyframe, so single frames are fetched in runs, and seldom.
-            if all(self.pictures.get(FrameId(take_id, one)) for one in ahead[: 2 * _AHEAD]):
+            if all(self.pictures.get(FrameId(take_id, number)) for number in ahead[: 2 * _AHEAD]):
                 self._show_pair()
                 return
         reference = self._reference()
         wanted = [FrameId(take_id, self.ordinal), *([reference] if reference else [])]
-        self.pictures.fetch(wanted, [FrameId(take_id, one) for one in ahead])
+        self.pictures.fetch(wanted, [FrameId(take_id, number) for number in ahead])
         self._show_pair()
 
     def _closest(self) -> FrameRow | None:
-        return min(self.rows, key=lambda one: abs(one.ordinal - self.ordinal), default=None)
+        return min(self.rows, key=lambda frame: abs(frame.ordinal - self.ordinal), default=None)
 
     def _reference(self) -> FrameId | None:
         closest = self._closest()
@@ -177,12 +180,13 @@ class Viewer(QWidget):
         if closest and closest.ordinal == self.ordinal:
             density = "" if closest.density is None else f", density {closest.density:.2f}"
             words = f"dropped as {closest.reason}" if closest.reason else closest.status
-            if closest.detail:
-                words = (
-                    closest.detail
-                    if closest.detail.endswith("by hand") or closest.failed_check
-                    else f"{words}: {closest.detail}"
-                )
+            by_hand = closest.reason == Reason.MANUAL or (
+                closest.status == Status.KEPT and self.ordinal in self.snapshot.decisions.keep
+            )
+            if by_hand or closest.failed_check:
+                words = closest.detail
+            elif closest.detail:
+                words += f": {closest.detail}"
             self.verdict.setText(f"{MARKS[mark_of(closest)][0]} {where}{density}: {words}.")
         else:
             self.verdict.setText(f"{where} was not sampled. Keep inserts it.")

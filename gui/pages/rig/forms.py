@@ -15,9 +15,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from gui.widgets.basics import choice, deaf_to_wheel, refill
+from gui.widgets.basics import choice, ignore_wheel, refill
 from hardware.cameras.discovery import Device
-from hardware.profiles import built_in_profiles
+from hardware.drivers.profiles import built_in_profiles
 from hardware.rig import DRIVER_KEYS, SIMULATED, CameraConfig, OutputConfig
 
 _NONE, _AS_IS, _OWN = "none", "as the camera has it", "from the rig file"
@@ -45,7 +45,7 @@ class _Form(QGroupBox):
         self._identities: dict[str, str] = {}
         """What a rig file calls each device, by what the lists call it."""
         for caption, widget in fields.values():
-            self.form.addRow(caption, deaf_to_wheel(widget))
+            self.form.addRow(caption, ignore_wheel(widget))
 
     def _list_devices(self, lists: dict[str, list[str]], devices: Sequence[Device]) -> None:
         """Fill some lists with the devices' names, after the other entries that each has."""
@@ -196,7 +196,7 @@ class OutputForm(_Form):
         """Show a table."""
         self._loaded = (output or OutputConfig(driver=SIMULATED)).model_dump()
         own = not isinstance(self._loaded["profile"], str)
-        refill(self.fields["profile"], [*built_in_profiles(), *([_OWN] * own)])
+        refill(self.fields["profile"], [*built_in_profiles(), *([_OWN] if own else [])])
         for key, widget in self.fields.items():
             value = _OWN if key == "profile" and own else self._loaded[key]
             if isinstance(widget, QSpinBox):

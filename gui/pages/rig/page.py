@@ -16,13 +16,14 @@ from PySide6.QtWidgets import (
 )
 
 from acquire.run.operator import Status
-from gui.desk import Desk
+from gui.context import AppContext
 from gui.pages.rig.forms import CameraForm, OutputForm
-from gui.widgets.basics import button, column, deaf_to_wheel, label, panel, row
+from gui.widgets.basics import button, column, ignore_wheel, label, panel, row
 from gui.widgets.live_view import LiveView
 from gui.workers import rig_jobs
+from gui.workers.messages import Command
 from hardware.cameras import discovery
-from hardware.passwords import HIDDEN
+from hardware.cameras.passwords import HIDDEN
 from hardware.rig import SIMULATED, Rig, load_rig, simulated_rig
 from smokekit.errors import SmokepairError
 from smokekit.toml_files import first_problem
@@ -34,9 +35,9 @@ if TYPE_CHECKING:
 class RigPage(QWidget):
     """Nothing here needs a file to be edited."""
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, context: AppContext) -> None:
         super().__init__()
-        self._desk = desk
+        self._context = context
         self.camera = CameraForm()
         self.outputs = {
             "fog": OutputForm("Fog machine", False),
@@ -51,7 +52,7 @@ class RigPage(QWidget):
         form = QFormLayout(limits)
         captions = "In one burst", "In one take", "With nothing showing"
         for caption, box in zip(captions, self._limits.values(), strict=True):
-            form.addRow(caption, deaf_to_wheel(box))
+            form.addRow(caption, ignore_wheel(box))
         forms = QScrollArea(widgetResizable=True)
         forms.setFrameShape(QFrame.Shape.NoFrame)
         forms.setWidget(panel(column(self.camera, *self.outputs.values(), limits, None)))
@@ -59,7 +60,8 @@ class RigPage(QWidget):
         files = row(
             button("Look for devices", self._look),
             button(
-                "Load a rig file…", lambda: desk.pick("Choose a rig file", "file", self._load_file)
+                "Load a rig file…",
+                lambda: context.pick("Choose a rig file", "file", self._load_file),
             ),
         )
         self._editing = panel(column((forms, 1), files, self.save))
@@ -73,7 +75,7 @@ class RigPage(QWidget):
         self.tests = {name: button(f"Hold to test the {name}", big=True) for name in self.outputs}
         for name, test in self.tests.items():
             test.pressed.connect(lambda name=name: self._test(name))
-            test.released.connect(lambda: desk.outputs.tell("stop"))
+            test.released.connect(lambda: context.outputs.send(Command.STOP))
         self.setLayout(
             row(
                 self._editing,
@@ -89,9 +91,9 @@ class RigPage(QWidget):
                 ),
             )
         )
-        desk.rig_changed.connect(self._show_saved)
+        context.rig_changed.connect(self._show_saved)
         self._show_saved()
-        desk.camera.changed.connect(self._enable)
+        context.camera.changed.connect(self._enable)
 
     def showEvent(self, event: QShowEvent) -> None:
         """List what is plugged in now."""
@@ -100,14 +102,14 @@ class RigPage(QWidget):
     def hideEvent(self, event: QHideEvent) -> None:
         """Give the camera back, and take back the leave to fire."""
         self.may_fire.setChecked(False)
-        self._desk.camera.stop_idling()
+        self._context.camera.stop_idling()
         if self._shown != self._tables():
-            self._desk.said.emit(
+            self._context.said.emit(
                 "The Rig page has unsaved changes, which takes do not use.", "error"
             )
 
     def _enable(self) -> None:
-        idle = not (self._desk.armed and self._desk.camera.busy)
+        idle = not (self._context.armed and self._context.camera.busy)
         for widget in (self._editing, self.preview, self.doctor, *self.tests.values()):
             widget.setEnabled(idle)
 
@@ -117,10 +119,10 @@ class RigPage(QWidget):
             for form in self.outputs.values():
                 form.offer(found[1])
 
-        self._desk.reader.run(lambda: [discovery.cameras(), discovery.ports()], offer, "devices")
+        self._context.reader.run(lambda: [discovery.cameras(), discovery.ports()], offer, "devices")
 
     def _show_saved(self) -> None:
-        self._show_rig(self._desk.rig or self._desk.unfinished_rig or simulated_rig())
+        self._show_rig(self._context.rig or self._context.unfinished_rig or simulated_rig())
         self._shown = self._tables()
 
     def _tables(self) -> dict[str, Any]:
@@ -136,13 +138,13 @@ class RigPage(QWidget):
             box.setValue(getattr(rig.limits, key))
 
     def _load_file(self, paths: list[Path]) -> None:
-        self._desk.reader.run(lambda: load_rig(paths[0]), self._show_rig)
+        self._context.reader.run(lambda: load_rig(paths[0]), self._show_rig)
 
     def _rig(self, **instead: Any) -> Rig | None:
         """Return the rig that the forms describe, or say what is wrong with it."""
         tables = self._tables() | instead
         if HIDDEN in str(tables["camera"]):
-            self._desk.fail(
+            self._context.fail(
                 SmokepairError(f"Type what stands for {HIDDEN} in the camera's settings.")
             )
             return None
@@ -150,13 +152,13 @@ class RigPage(QWidget):
             return Rig.model_validate(tables)
         except ValidationError as error:
             key, cause = first_problem(error)
-            self._desk.fail(SmokepairError(f"In the settings of the {key[0]}, {cause}"))
+            self._context.fail(SmokepairError(f"In the settings of the {key[0]}, {cause}"))
             return None
 
     def _save(self) -> None:
         if rig := self._rig():
             news = f"The rig is saved. {rig.simulation} Next, make a take on the Capture page."
-            self._desk.save_rig(rig, " ".join(news.split()))
+            self._context.save_rig(rig, " ".join(news.split()))
 
     def _show(self, status: Status) -> None:
         if status.eyes:
@@ -168,7 +170,7 @@ class RigPage(QWidget):
         if rig := self._rig(fog={"driver": SIMULATED}, suction=None):
             self.state.clear()
             self.view.badge = "SIMULATED" if rig.camera.simulated else ""
-            self._desk.camera.submit(rig_jobs.preview, rig.camera, event=self._show, idle=True)
+            self._context.camera.submit(rig_jobs.preview, rig.camera, event=self._show, idle=True)
 
     def _doctor(self) -> None:
         def show(status: Status) -> None:
@@ -182,9 +184,9 @@ class RigPage(QWidget):
         if rig := self._rig():
             self.view.badge = "SIMULATED" if rig.camera.simulated else ""
             self.state.setText("Checking…")
-            arguments = self._desk.root, rig, self.may_fire.isChecked()
-            self._desk.arm(
-                self._desk.camera,
+            arguments = self._context.root, rig, self.may_fire.isChecked()
+            self._context.arm(
+                self._context.camera,
                 rig_jobs.doctor,
                 *arguments,
                 done=done,
@@ -194,18 +196,18 @@ class RigPage(QWidget):
 
     def _failed(self, error: SmokepairError | None) -> None:
         self.state.clear()
-        self._desk.fail(error)
+        self._context.fail(error)
 
     def _test(self, output: str) -> None:
         rig = self._rig(camera={"source": SIMULATED})
         if rig and rig.fires and not self.may_fire.isChecked():
-            self._desk.fail(
+            self._context.fail(
                 SmokepairError("Tick “The room is ready” before testing a real output.")
             )
         elif rig:
             self.state.setText(f"Testing the {output}, for 5 s at most…")
-            self._desk.arm(
-                self._desk.outputs,
+            self._context.arm(
+                self._context.outputs,
                 rig_jobs.pulse,
                 rig,
                 output,

@@ -5,7 +5,7 @@ from pathlib import Path
 from platformdirs import user_data_path
 from PySide6.QtWidgets import QListWidget, QWidget
 
-from gui.desk import Desk
+from gui.context import AppContext
 from gui.widgets.basics import button, column, enlarge, label, panel, row
 from gui.workers import jobs
 
@@ -13,14 +13,14 @@ from gui.workers import jobs
 class StartPage(QWidget):
     """Where a day begins."""
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, context: AppContext) -> None:
         super().__init__()
-        self._desk = desk
+        self._context = context
         self.recent = QListWidget()
         self.recent.setSpacing(4)
         enlarge(self.recent, 1.1)
-        self.recent.itemClicked.connect(lambda item: desk.open(Path(item.text())))
-        self.recent.itemActivated.connect(lambda item: desk.open(Path(item.text())))
+        self.recent.itemClicked.connect(lambda item: context.open(Path(item.text())))
+        self.recent.itemActivated.connect(lambda item: context.open(Path(item.text())))
         self._recent_title = label(bold=True)
         actions = row(
             button(
@@ -60,25 +60,25 @@ class StartPage(QWidget):
         if layout := body.layout():
             layout.setSpacing(16)
         self.setLayout(column(None, (row(None, (body, 20), None), 20), None))
-        desk.opened.connect(self._list_recent)
+        context.opened.connect(self._list_recent)
         self._list_recent()
 
     def _list_recent(self) -> None:
         self.recent.clear()
-        self.recent.addItems(self._desk.recent())
+        self.recent.addItems(self._context.recent())
         self.recent.setVisible(bool(self.recent.count()))
         self._recent_title.setText(
             "Recent projects" if self.recent.count() else "Recent projects will be listed here."
         )
 
     def _pick(self, title: str, create: bool) -> None:
-        self._desk.pick(
+        self._context.pick(
             title,
             "new" if create else "folder",
-            lambda folders: self._desk.open(folders[0], create),
+            lambda folders: self._context.open(folders[0], create),
         )
 
     def _demo(self) -> None:
-        self._desk.open(
-            user_data_path("smokepair") / "demo", True, lambda: self._desk.run_task(jobs.demo)
+        self._context.open(
+            user_data_path("smokepair") / "demo", True, lambda: self._context.run_task(jobs.demo)
         )

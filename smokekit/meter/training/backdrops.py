@@ -9,7 +9,7 @@ import skimage.data
 
 from smokekit.arrays import Field, Size, size_of
 from smokekit.imaging.noise import fractal_noise, pixel_grid, smooth_noise, smoothstep
-from smokekit.meter.look import CELL_PX
+from smokekit.meter.pyramid import CELL_PX
 from smokekit.meter.training.footage import RealClip
 from smokekit.meter.training.truth import Truth
 from smokekit.scenes import materials, props
@@ -43,13 +43,13 @@ def synthetic_backdrop(
     kind = 0 if surgical else int(rng.choice([1, 2, 3], p=[0.38, 0.37, 0.25]))
     stock = _stock_scene(kind, int(rng.integers(_STOCK_SCENES)))
     window = _window(rng, _STOCK_SIZE, size, 0.45)
-    clean, depth = (_cut(one, window, size) for one in (stock.clean, stock.depth))
+    clean, depth = (_cut(picture, window, size) for picture in (stock.clean, stock.depth))
     depth = depth ** (0 if rng.uniform() < 0.35 else rng.uniform(0.5, 1.3))
     if kind > 1:
         clean = np.ascontiguousarray(clean[..., rng.permutation(3)])
     clean = _render(rng, clean, surgical)
     for _ in range(rng.integers(1, 4) * (rng.uniform() < 0.25)):  # Lamps.
-        at = tuple(int(one) for one in rng.uniform(0, 1, 2) * size)
+        at = tuple(int(value) for value in rng.uniform(0, 1, 2) * size)
         cv2.circle(clean, at, int(rng.integers(1, 5)), (255, 255, 255), -1)
     scene = replace(
         stock,

@@ -9,7 +9,7 @@ from smokekit.arrays import Field, Picture, Size
 from smokekit.imaging.model import Shade
 from smokekit.imaging.noise import displace, smooth_noise
 from smokekit.imaging.optics import Photographer
-from smokekit.meter.look import CELL_PX
+from smokekit.meter.pyramid import CELL_PX
 from smokekit.meter.training import events
 from smokekit.meter.training.backdrops import real_backdrop, synthetic_backdrop
 from smokekit.meter.training.degrade import degrade
@@ -41,7 +41,7 @@ def make_clip(seed: tuple[int, ...], size: Size, footage: Footage) -> Clip:
     maker = _ClipMaker(rng, size, footage)
     pictures, truths = zip(*map(maker.frame, range(FRAMES)), strict=True)
     stored = pictures if maker.real and rng.uniform() < 0.6 else degrade(rng, list(pictures))
-    small = [cv2.resize(one, size, interpolation=cv2.INTER_AREA) for one in stored]
+    small = [cv2.resize(frame, size, interpolation=cv2.INTER_AREA) for frame in stored]
     truth = (254 * np.array(truths)).round().astype(np.uint8)
     return Clip(np.stack(small), truth, np.array(maker.real))
 
@@ -55,7 +55,7 @@ class _ClipMaker:
         surgical = not self.real and rng.uniform() < 0.27
         if self.real:
             # Few clips have clean frames, and they teach the most.
-            odds = np.array([1 + 1.5 * len(set(one.letters) - {"S"}) for one in footage.clips])
+            odds = np.array([1 + 1.5 * len(set(clip.letters) - {"S"}) for clip in footage.clips])
             clip = footage.clips[rng.choice(len(odds), p=odds / odds.sum())]
             self._backdrop = real_backdrop(rng, clip, size, FRAMES)
         else:
@@ -158,7 +158,7 @@ class _ClipMaker:
         rng = self._rng
         if rng.uniform() < 0.25:
             shimmer = (rng.uniform(0, 0.12) * smooth_noise(rng, self._size, 12) for _ in range(2))
-            light = displace(light, *(one + rng.normal(0, 0.1) for one in shimmer))
+            light = displace(light, *(frame + rng.normal(0, 0.1) for frame in shimmer))
         if rng.uniform() < 0.12:
             light = cv2.GaussianBlur(light, (3, 3), rng.uniform(0.3, 0.47) * self._scale**0.5)
         if rng.uniform() < 0.3:

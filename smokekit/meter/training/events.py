@@ -93,15 +93,15 @@ def disturb(
         bulge = np.exp(-((np.hypot(columns - x, rows - y) / (scale * rng.uniform(8, 40))) ** 2))
         return displace(clean, *(bulge * push for push in rng.normal(0, 2.5 * scale, 2))), nothing
     prop = any_prop(rng, size, scale)
-    look = rng.uniform()
-    if look < 0.2:  # The hard case: an object much like what it stands in front of.
+    pyramid = rng.uniform()
+    if pyramid < 0.2:  # The hard case: an object much like what it stands in front of.
         weights = np.dstack([prop.cover[::3, ::3] + 1e-6] * 3)
         behind = np.average(clean[::3, ::3], (0, 1), weights)
         prop = props.Prop(behind + rng.uniform(0.25, 0.6) * (prop.light - behind), prop.cover)
-    elif look < 0.28:  # One that differs from it in nothing but colour.
+    elif pyramid < 0.28:  # One that differs from it in nothing but colour.
         hue = rng.normal(0, 30, 3)
         prop = props.Prop((clean + hue - hue @ [0.114, 0.587, 0.299]).clip(0, 255), prop.cover)
-    elif look < 0.4:
+    elif pyramid < 0.4:
         prop = props.Prop(np.roll(clean[::-1, ::-1], size[0] // 3, 1), prop.cover)
     return prop.over(clean), prop.cover
 

@@ -83,8 +83,8 @@ def _grey(picture: Picture) -> Field:
 
 def _difference(grey: Field, behind: Field) -> tuple[Field, Field]:
     """Return by how many levels each cell is brighter, and the slope of its texture."""
-    seen, known = (one - cv2.GaussianBlur(one, (0, 0), 2) for one in (grey, behind))
-    together, alone = (cv2.blur(_smaller(one * known), (3, 3)) + 1 for one in (seen, known))
+    seen, known = (picture - cv2.GaussianBlur(picture, (0, 0), 2) for picture in (grey, behind))
+    together, alone = (cv2.blur(_smaller(picture * known), (3, 3)) + 1 for picture in (seen, known))
     return cv2.GaussianBlur(_smaller(grey - behind), (0, 0), 0.6), together / alone
 
 

@@ -75,7 +75,7 @@ def pair_losses(maps: Tensor, frame: Tensor, reference: Tensor) -> dict[str, Ten
     return losses
 
 
-def lone_losses(logits: Tensor, truth: Tensor) -> dict[str, Tensor]:
+def single_frame_losses(logits: Tensor, truth: Tensor) -> dict[str, Tensor]:
     """Return the losses of the network that judges a frame alone."""
     usable = truth[:, Truth.OVERLAY] < 0.5
     density = (truth[:, Truth.UNANSWERED] * usable).sum((1, 2)) / (usable.sum((1, 2)) + 1)

@@ -126,7 +126,7 @@ class SmokeMaker:
         if self._real is None:
             return np.eye(2, 3)
         rng, usual = self._rng, self._real.mean(0) ** 2
-        centre = [float((usual * one).sum() / usual.sum()) for one in pixel_grid(size_of(usual))]
+        centre = [float((usual * axis).sum() / usual.sum()) for axis in pixel_grid(size_of(usual))]
         zoom = self._size[1] / 130 * np.exp(rng.uniform(-0.5, 0.6))
         placing: Field = cv2.getRotationMatrix2D(centre, rng.uniform(0, 360), zoom)
         placing[:, 2] += rng.uniform(0.1, 0.9, 2) * self._size - centre

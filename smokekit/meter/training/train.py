@@ -17,7 +17,7 @@ from smokekit.arrays import Size
 from smokekit.meter.network import WEIGHTS, Networks, as_batch
 from smokekit.meter.training.clips import FRAMES, Clip, make_clip
 from smokekit.meter.training.footage import load_footage
-from smokekit.meter.training.losses import lone_losses, pair_losses
+from smokekit.meter.training.losses import pair_losses, single_frame_losses
 from smokekit.meter.training.optimiser import Muon
 
 _SHAPES = {(112, 80): (0.89, 24), (224, 144): (0.11, 8)}
@@ -49,7 +49,9 @@ def make_clips(data: Path, seed: int, count: int) -> list[list[Tensor]]:
             parts: list[Tensor] = []
             for index, clip in enumerate(pool.imap(partial(_clip, data, size), seeds, 8)):
                 tensors = [torch.from_numpy(np.asarray(part)) for part in clip]
-                parts = parts or [one.new_empty((len(seeds), *one.shape)) for one in tensors]
+                parts = parts or [
+                    tensor.new_empty((len(seeds), *tensor.shape)) for tensor in tensors
+                ]
                 for part, tensor in zip(parts, tensors, strict=True):
                     part[index] = tensor
             stores.append(parts)
@@ -66,8 +68,16 @@ def fit_networks(stores: list[list[Tensor]], out: Path, seed: int, steps: int) -
     torch.set_num_threads(1)  # More gain little on pictures this small, and change the result.
     torch.set_flush_denormal(True)
     networks = _new_networks()
-    kernels = [one for one in networks.parameters() if one.dim() == 4 and len(one) >= 24]
-    rest = [one for one in networks.parameters() if all(one is not its for its in kernels)]
+    kernels = [
+        parameter
+        for parameter in networks.parameters()
+        if parameter.dim() == 4 and len(parameter) >= 24
+    ]
+    rest = [
+        parameter
+        for parameter in networks.parameters()
+        if all(parameter is not its for its in kernels)
+    ]
     muon, adam = Muon(kernels), torch.optim.AdamW(rest, betas=(0.9, 0.98), fused=True)
     totals: Counter[str] = Counter()
     started = time.monotonic()
@@ -87,7 +97,7 @@ def fit_networks(stores: list[list[Tensor]], out: Path, seed: int, steps: int) -
             print(f"step {step}, {time.monotonic() - started:.0f} s: {figures}", flush=True)
             totals.clear()
             weights = networks.state_dict().items()
-            save_file({name: one.half().contiguous() for name, one in weights}, out)
+            save_file({name: tensor.half().contiguous() for name, tensor in weights}, out)
 
 
 def _new_networks() -> Networks:
@@ -100,7 +110,9 @@ def _new_networks() -> Networks:
     return networks
 
 
-def _losses(networks: Networks, store: list[Tensor], batch: int, lone: bool) -> dict[str, Tensor]:
+def _losses(
+    networks: Networks, store: list[Tensor], batch: int, single_frame: bool
+) -> dict[str, Tensor]:
     """Draw pairs of frames: most against the clip's first, some the other way round, some any."""
     pictures, truth, real = store
     clip, frame = torch.randint(len(real), (batch,)), torch.randint(1, FRAMES, (batch,))
@@ -108,7 +120,7 @@ def _losses(networks: Networks, store: list[Tensor], batch: int, lone: bool) -> 
     swapped = torch.rand(batch) < 0.27
     sides = torch.where(swapped, other, frame), torch.where(swapped, frame, other)
     axes = [axis for axis in (2, 3) if torch.rand(()) < 0.5]
-    turned = bool(torch.rand(()) < 0.25) and not lone
+    turned = bool(torch.rand(()) < 0.25) and not single_frame
 
     def posed(maps: Tensor) -> Tensor:
         return maps.flip(axes).transpose(2, 3).contiguous() if turned else maps.flip(axes)
@@ -116,9 +128,9 @@ def _losses(networks: Networks, store: list[Tensor], batch: int, lone: bool) -> 
     shown = [posed(as_batch(pictures[clip, side])) for side in sides]
     known = [posed(truth[clip, side] / 254) for side in sides]
     losses = pair_losses(networks.pair(*shown), *known)
-    if lone and (synthetic := ~real[clip].repeat(2)).any():
-        logits = networks.lone(torch.cat(shown)[synthetic])
-        losses |= lone_losses(logits, torch.cat(known)[synthetic])
+    if single_frame and (synthetic := ~real[clip].repeat(2)).any():
+        logits = networks.single_frame(torch.cat(shown)[synthetic])
+        losses |= single_frame_losses(logits, torch.cat(known)[synthetic])
     return losses
 
 

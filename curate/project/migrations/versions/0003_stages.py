@@ -14,6 +14,20 @@ _FIGURES = (
     "peak contrast airlight shift_px doubt_px changed_share warp_px light_change ambiguous fault "
     "spot transmission residual source_file twin"
 )
+_EARLIER_DEFAULTS = {
+    "interval_s": 2.0,
+    "clear_below": 0.05,
+    "plume_above": 0.15,
+    "saturated_above": 0.9,
+    "moved_px": 0.5,
+    "realign_px": 0,
+    "warp_px": 0.8,
+    "changed_share": 0.001,
+    "paired_changed_share": 0.03,
+    "light_change": 0.06,
+    "hash_bits": 10,
+    "map_difference": 0.02,
+}
 
 
 def _of_take() -> sa.Column[int]:
@@ -33,7 +47,7 @@ def upgrade() -> None:
         "clean_frames",
         _of_take(),
         sa.Column("ordinal", sa.Integer(), primary_key=True),
-        sa.Column("rivals", sa.JSON(), nullable=False),
+        sa.Column("same_view", sa.JSON(), nullable=False),
     )
     op.execute(
         "INSERT INTO clean_frames SELECT take_id, ordinal, '[]' FROM verdicts"
@@ -52,6 +66,15 @@ def upgrade() -> None:
     op.add_column("decisions", sa.Column("seen", sa.JSON(), nullable=False, server_default="[]"))
     _record_what_was_seen(op.get_bind())
     _reshape_frames()
+    op.alter_column("takes", "survey", new_column_name="summary")
+    op.execute(
+        sa.text(
+            "UPDATE takes SET summary = json_set(summary, '$.meter', '1',"
+            " '$.thresholds', json(coalesce("
+            "(SELECT value FROM settings WHERE name = 'curation'), :defaults)))"
+            " WHERE summary != '{}'"
+        ).bindparams(defaults=json.dumps(_EARLIER_DEFAULTS))
+    )
 
 
 def _reshape_frames() -> None:
@@ -70,6 +93,8 @@ def _reshape_frames() -> None:
             WHEN detail = 'kept by hand' THEN json_array('kept', NULL, '', NULL)
             WHEN detail LIKE 'kept by hand, although %'
                 THEN json_array('dropped', failed_check, substr(detail, 24), NULL)
+            WHEN detail LIKE 'kept, although %'
+                THEN json_array('kept', NULL, substr(detail, 16), failed_check)
             ELSE json_array(status, reason, detail, failed_check) END
         FROM verdicts WHERE verdicts.take_id = frames.take_id AND verdicts.ordinal = frames.ordinal)
         """

@@ -1,0 +1,1 @@
+"""The files that describe a dataset: its card, plots, Croissant metadata and provenance."""

@@ -1,0 +1,1 @@
+"""An export on disk: its layouts, writing it whole, and reading it back."""

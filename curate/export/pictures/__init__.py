@@ -1,0 +1,1 @@
+"""From recorded frames to exported pictures and labels: masking, re-aligning, cropping."""

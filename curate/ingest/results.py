@@ -1,0 +1,62 @@
+"""What became of each thing that was given to an import."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from curate.ingest.paired.audit import Audit
+from curate.project.records import FrameRow, Take
+from curate.review.summary import describe
+from smokekit.words import count
+
+_PROBLEMS_SHOWN = 20
+
+
+@dataclass(frozen=True)
+class ImportedTake:
+    """A new take, curated."""
+
+    take: Take
+    rows: list[FrameRow]
+
+    def describe(self) -> list[str]:
+        """Return sentences on what it yields."""
+        return describe(self.take, self.rows)
+
+
+@dataclass(frozen=True)
+class KnownTake:
+    """A source that the project already had."""
+
+    path: Path
+    take: Take
+
+    def describe(self) -> list[str]:
+        """Return one sentence."""
+        return [f"{self.path} is already in the project, as {self.take.name}."]
+
+
+@dataclass(frozen=True)
+class ImportedSet:
+    """A paired set."""
+
+    takes: list[Take]
+    """The takes that hold its pairs, whether new or not."""
+    audit: Audit
+    """Of all the project's paired sets."""
+    new_pairs: int
+    known_pairs: int
+    left_out: list[str]
+    """A sentence for each file that is in no pair."""
+
+    def describe(self) -> list[str]:
+        """Return the audit in short, and a line for each file that was left out."""
+        head, *problems = self.audit.describe(_PROBLEMS_SHOWN)
+        lines = [f"The paired sets hold {head}"]
+        if self.known_pairs:
+            lines.append(f"The project already held {count(self.known_pairs, 'pair')} of these.")
+        if self.new_pairs:
+            lines += problems
+        return lines + [f"Left out: {why}" for why in self.left_out]
+
+
+Imported = ImportedTake | KnownTake | ImportedSet

@@ -1,0 +1,1 @@
+"""Choosing the clean frames that a take's pairs are made with."""

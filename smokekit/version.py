@@ -1,0 +1,3 @@
+"""Smokepair's version."""
+
+VERSION = "0.3.0"
