@@ -1,5 +1,6 @@
 """Runs the meter's networks in torch, batched, on the best device there is."""
 
+import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
@@ -20,6 +21,21 @@ from smokekit.parallel import WORKERS
 from smokekit.torch_device import best_device, exclusive_use
 
 
+def _single_threaded_pool(workers: int) -> ThreadPoolExecutor:
+    """Return threads in which torch uses one core. The rest of the program keeps its cores."""
+    usual, all_started = torch.get_num_threads(), threading.Barrier(workers)
+
+    def use_one_core(_: int) -> None:
+        torch.get_num_threads()  # A thread takes the program's number at its first call.
+        all_started.wait()
+        torch.set_num_threads(1)
+
+    pool = ThreadPoolExecutor(workers, "meter")
+    list(pool.map(use_one_core, range(workers)))
+    torch.set_num_threads(usual)
+    return pool
+
+
 class Engine:
     """The loaded networks. They take small BGR pictures, all of one size."""
 
@@ -37,7 +53,7 @@ class Engine:
         torch.backends.cudnn.allow_tf32 = False
         # Pictures this small run about twice as fast a batch to each core as split across cores.
         self._batch, workers = (4, WORKERS) if device == "cpu" else (128, 1)
-        self._pool = ThreadPoolExecutor(workers, "meter", torch.set_num_threads, (1,))
+        self._pool = _single_threaded_pool(workers)
 
     def pair_maps(self, frames: Sequence[Picture], references: Sequence[Picture]) -> NDArray[Any]:
         """Return (frames, len(Map), rows, columns)."""

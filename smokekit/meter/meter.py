@@ -3,6 +3,7 @@
 import math
 import threading
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -42,7 +43,13 @@ def engine() -> "Engine":
 
 def warm_up() -> None:
     """Start loading the networks while the caller gets on with reading pictures."""
-    threading.Thread(target=engine, name="meter loading").start()
+
+    def load() -> None:
+        # A short program may end first. Any other fault is raised again by the first real use.
+        with suppress(RuntimeError, SmokepairError):
+            engine()
+
+    threading.Thread(target=load, name="meter loading").start()
 
 
 def texture_by_tile(small: Picture) -> Field:

@@ -44,6 +44,18 @@ def test_importing_the_package_loads_nothing_heavy():
     assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT).strip() == b"set()"
 
 
+def test_measuring_leaves_a_scripts_torch_with_all_its_threads(footage):
+    code = "import smokepair as s; s.open_project('p').add('frames'); import torch; "
+    options = {"env": os.environ | {"PYTHONPATH": str(ROOT), "OMP_NUM_THREADS": "2"}}
+    after, plain = (
+        subprocess.check_output(
+            [sys.executable, "-c", f"{start}print(torch.get_num_threads())"], **options
+        )
+        for start in (code, "import torch; ")
+    )
+    assert after == plain
+
+
 def test_frames_are_those_of_the_command_and_a_source_comes_in_once(footage, run):
     project = smokepair.open_project("lab")
     takes = project.add(["take1.mp4"], Path("frames"), scene="Bench")
