@@ -28,7 +28,7 @@ from smokekit.meter.network import as_batch
 from smokekit.meter.pyramid import build_pyramid
 from smokekit.scenes.catalogue import make_scene
 from smokekit.scenes.endoscope import make_endoscope
-from smokekit.video.stills import read_picture
+from smokekit.video.pictures.reading import read_picture
 from tests.helpers import synthetic_takes as synthetic
 
 SPOILT = {"moved", "changed", "lighting", "blurred", "unverified", "corrupt", "no-reference"}

@@ -20,7 +20,7 @@ from curate.ingest.paired.intake import import_pairs
 from curate.project.frames import list_frames
 from curate.project.project import Project
 from smokekit.meter.training.footage import HELD_OUT_VIEWS, read_video, view_of
-from smokekit.video.stills import read_picture
+from smokekit.video.pictures.reading import read_picture
 from tests.helpers import optics_takes
 from tests.helpers import synthetic_takes as synthetic
 

@@ -2,9 +2,9 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import asdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, replace
 from typing import Any
 
 from curate.measure.stored import measurements_of, refresh_same_view
@@ -13,7 +13,16 @@ from curate.project.decisions import Decisions, load_decisions
 from curate.project.findings import masked_cells
 from curate.project.frames import list_frames, load_frames, store_frames, store_verdicts
 from curate.project.project import Project
-from curate.project.records import MARKS_WAITING, Origin, SelectedFrame, Status, Take, Verdict
+from curate.project.records import (
+    LIKE_HALVES,
+    MARKS_WAITING,
+    Origin,
+    SelectedFrame,
+    Status,
+    Take,
+    UnreadableTakeError,
+    Verdict,
+)
 from curate.project.schema import takes
 from curate.select.by_hand import apply_decisions
 from curate.select.checks.table import CHECKS
@@ -24,6 +33,8 @@ from curate.select.settings import Settings, settings_of
 from smokekit.errors import SmokepairError
 from smokekit.meter.version import METER_VERSION
 from smokekit.progress import Progress, silent
+from smokekit.video.conversion import ClipFormat
+from smokekit.video.errors import FrameMissingError, VideoError
 from smokekit.words import count
 
 _OLDER_METER = (
@@ -95,6 +106,9 @@ def _bring_up_to_date(project: Project, take_id: int, progress: Progress) -> Tak
         settings = settings_of(project, take, decisions)
         if take.selected_with == (key := _key(take, settings, decisions, others)):
             return take
+        with _reading(take):
+            if _inspect_once(project, take):
+                continue
         with project.index.read() as connection:
             stored = load_frames(connection, take_id)
         selection = _select(project, take, settings, decisions, others, stored, progress)
@@ -105,11 +119,15 @@ def _bring_up_to_date(project: Project, take_id: int, progress: Progress) -> Tak
             if frozen
             else _summary(project, take, settings, selection, verdicts)
         )
+        conversion = _conversion_steps(project, take)
         with project.index.write() as connection:
             # Another program may have stored another result, or frozen this one, meanwhile.
             unmoved = takes.c.selected_with == take.selected_with, takes.c.reviewed == take.reviewed
             update = takes.update().where(takes.c.id == take_id, *unmoved)
-            done = {"summary": summary, "selected_with": "" if selection.provisional else key}
+            done = {
+                "summary": summary | {"conversion": conversion},
+                "selected_with": "" if selection.provisional else key,
+            }
             if stored_now := connection.execute(update, done).rowcount:
                 store_frames(connection, take_id, selection.frames, stored)
                 store_verdicts(connection, take_id, verdicts)
@@ -135,17 +153,54 @@ def _select(
                 return Selection(_frozen_frames(comparer, settings, decisions, stored))
             return select_take(take, comparer, settings, decisions, others)
 
-    try:
-        return attempt()
-    except SmokepairError as error:
-        from curate.ingest.importer import recount
-        from smokekit.video.reader import FrameMissingError
+    with _reading(take):
+        try:
+            return attempt()
+        except FrameMissingError:
+            from curate.ingest.importer import recount
 
-        # Once a take has been curated, someone may rely on its frames' numbers.
-        if not isinstance(error, FrameMissingError) or take.summary or decisions.mark:
-            raise
-        recount(project, take)
-        return attempt()
+            # Once a take has been curated, someone may rely on its frames' numbers.
+            if take.summary or decisions.mark:
+                raise
+            recount(project, take)
+            return attempt()
+
+
+@contextmanager
+def _reading(take: Take) -> Iterator[None]:
+    try:
+        yield
+    except VideoError as error:
+        raise UnreadableTakeError.of(take, str(error)) from error
+
+
+def _inspect_once(project: Project, take: Take) -> bool:
+    """Find out about a take's files what no import has. Return whether there was anything."""
+    if any(clip.format is None for clip in project.clips(take.id)):
+        from curate.ingest.formats import store_formats
+
+        store_formats(project, take)
+        return True
+    imported = "fps" in take.settings
+    if imported and take.layout == "mono" and LIKE_HALVES not in take.settings:
+        from curate.ingest.eyes import note_like_halves
+
+        note_like_halves(project, take)
+        return True
+    return False
+
+
+def _conversion_steps(project: Project, take: Take) -> list[str]:
+    formats = [ClipFormat.from_json(clip.format) for clip in project.clips(take.id) if clip.format]
+    conversions = [format.conversion for format in formats]
+    if take.layout == "interleaved":
+        conversions = [replace(conversion, fields="") for conversion in conversions]
+    steps = [step for conversion in conversions for step in conversion.steps()]
+    borders = {side for format in formats for _, side, _ in format.borders}
+    steps += [
+        f"by cutting a border of {side} px off the clean pictures" for side in sorted(borders)
+    ]
+    return list(dict.fromkeys(steps))
 
 
 def _frozen_frames(

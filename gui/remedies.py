@@ -4,6 +4,8 @@ from smokekit.errors import Remedy, SmokepairError
 
 _REMEDIES = {
     Remedy.CURATE: "Open the project again to finish it.",
+    Remedy.GIVE_FPS: "Give it under “Import…” on the Dataset page.",
+    Remedy.GIVE_UNIT: "Choose its unit beside “Read files…”.",
     Remedy.LABEL_DEPTH: "Press “Make the missing depth”.",
     Remedy.NAME_FRAME: "Give that take one reference first.",
     Remedy.REOPEN: "Untick “Reviewed”.",

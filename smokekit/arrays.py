@@ -19,8 +19,6 @@ Size = tuple[int, int]
 Region = tuple[float, float, float, float]
 """Left, top, right and bottom, as shares of the picture."""
 
-MAX_SIDE_PX = 8192
-
 
 def size_of(picture: Picture) -> Size:
     """Return a picture's width and height."""

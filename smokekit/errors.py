@@ -10,6 +10,8 @@ class Remedy(Enum):
 
     CONFIRM = auto()
     CURATE = auto()
+    GIVE_FPS = auto()
+    GIVE_UNIT = auto()
     LABEL_DEPTH = auto()
     NAME_FRAME = auto()
     REOPEN = auto()

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from curate.curator import curate_take
 from curate.project.project import Project
-from curate.project.records import Take
+from curate.project.records import Take, UnreadableTakeError
 from smokekit.errors import SmokepairError, explain
 from smokekit.progress import Progress
 
@@ -30,5 +30,7 @@ def catch_up(project: Project, progress: Progress) -> Iterator[Take | str | Smok
                     yield f"{take.name} {fate}."
                     continue
             yield curate_take(project, take.id, progress)
+        except UnreadableTakeError as error:
+            yield error
         except (SmokepairError, OSError) as error:
             yield SmokepairError(f"{take.name}: {explain(error)}")

@@ -7,12 +7,11 @@ from statistics import median
 from typing import Any
 
 import av
-from av.video.reformatter import VideoReformatter
 
 from hardware.cameras.base import Camera
 from hardware.rig import CameraConfig
 from smokekit.arrays import Picture
-from smokekit.video.container import to_picture
+from smokekit.video.frames import FrameConverter, conversion_of
 from smokekit.video.writer import CameraFrame, ClipWriter, Encoding
 
 _PREVIEW_WIDTH = 640
@@ -118,14 +117,19 @@ class PreviewDecoder:
     def __init__(self, source: "av.VideoStream | Encoding", width: int) -> None:
         self._source, self._width = source, width
         self._decoder: Any = None
-        self._converter = VideoReformatter()
+        self._converter: FrameConverter | None = None
 
     def picture(self, shot: CameraFrame, wanted: bool = True) -> Picture | None:
         """Decode a shot, and return the newest picture if it is `wanted` and there is one."""
         frames = (
             [shot.data] if isinstance(shot.data, av.VideoFrame) else self._decode(bytes(shot.data))
         )
-        return to_picture(frames[-1], self._converter, self._width) if frames and wanted else None
+        if not (frames and wanted):
+            return None
+        if not self._converter:
+            stream = None if isinstance(self._source, Encoding) else self._source
+            self._converter = FrameConverter(conversion_of(stream, frames))
+        return self._converter.picture(frames[-1], self._width)
 
     def _decode(self, data: bytes) -> list[av.VideoFrame]:
         if self._decoder is None and isinstance(self._source, Encoding):

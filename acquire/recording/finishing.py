@@ -12,7 +12,7 @@ from curate.project.project import TAKE_LOCK, Project
 from curate.project.records import MARKS_WAITING, StoredClip, Take
 from smokekit.checksums import sha256_of
 from smokekit.errors import SmokepairError
-from smokekit.video.container import VideoError
+from smokekit.video.errors import VideoError
 from smokekit.video.probe import probe_video
 from smokekit.video.table import FrameTable
 
@@ -69,7 +69,7 @@ def finish_take(
 
 
 def _read_back(path: Path) -> tuple[FrameTable, str]:
-    return probe_video(path).table, sha256_of([path])
+    return probe_video(path, close_leaps=False).table, sha256_of([path])
 
 
 def recover_take(project: Project, take: Take) -> Take | None:

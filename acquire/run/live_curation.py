@@ -26,8 +26,8 @@ from curate.select.settings import BANDS, Settings, band_counts, load_settings
 from smokekit.arrays import Field, Picture
 from smokekit.meter.meter import Meter
 from smokekit.meter.pyramid import build_pyramid
+from smokekit.video.errors import FrameMissingError
 from smokekit.video.footage import Footage, Frame
-from smokekit.video.reader import FrameMissingError
 
 DENSITY_EVERY_S = 0.25
 _EDGE_S = 0.35

@@ -17,9 +17,10 @@ from curate.export.pictures.columns import Columns
 from curate.export.pictures.render import Renderer, TakeSource
 from curate.export.remarks import label_remarks, mask_remarks
 from curate.export.snapshot import take_snapshot
-from curate.project.integrity import verified_files
+from curate.project.integrity import FileChecker
 from curate.project.labels import load_labels
 from curate.project.project import Project
+from curate.project.records import UnreadableTakeError
 from curate.splits.names import SPLITS
 from smokekit.errors import SmokepairError
 from smokekit.parallel import in_order
@@ -37,6 +38,8 @@ class Exported:
     pairs: int
     scenes: int
     remarks: list[str]
+    unreadable: list[str]
+    """A sentence for each take that was left out because it cannot be read."""
 
     def describe(self) -> list[str]:
         """Return the closing sentences."""
@@ -44,24 +47,42 @@ class Exported:
         return [f"{head} to {self.out}.", *self.remarks]
 
     def __str__(self) -> str:
-        return "\n".join(self.describe())
+        return "\n".join([*self.describe(), *self.unreadable])
 
 
 def export(
     project: Project, out: Path, progress: Progress = silent, options: Options = _DEFAULTS
 ) -> Exported:
-    """Write every kept frame with its reference. `out` must be new, empty or an earlier export."""
+    """Write every kept frame with its reference. `out` must be new, empty or an earlier export.
+
+    A take that cannot be read is left out, and named in the result.
+    """
     check_destination(out)
     if any(out.resolve().is_relative_to(project.root / own) for own in ("takes", "cache")):
         raise SmokepairError(f"{out} is one of the project's own folders; export to another.")
     with take_snapshot(project, options, progress) as snapshot:
-        plan = plan_export(snapshot, options)
-        with staged(out) as folder, verified_files(snapshot.project, plan.sources, progress):
-            pairs, scenes, remarks = _write(snapshot.project, plan, folder, options, progress)
+        checker, unreadable = FileChecker(snapshot.project), snapshot.unreadable
+        while True:
+            plan = plan_export(snapshot, options)
+            if not plan.batches:
+                causes = [*unreadable.values(), *plan.remarks]
+                raise SmokepairError(" ".join([f"{project.root} has no pairs to export.", *causes]))
+            if not (errors := checker.changed(plan.sources, progress)):
+                try:
+                    with staged(out) as folder:
+                        pairs, scenes, remarks = _write(
+                            snapshot.project, plan, folder, options, progress
+                        )
+                        for changed_meanwhile in checker.changed(plan.sources, silent):
+                            raise changed_meanwhile
+                    break
+                except UnreadableTakeError as error:
+                    errors = [error]
+            unreadable |= {error.take_id: str(error) for error in errors}
     if len(pairs) > 1:
         shares = ", ".join(f"{pairs[split]:,} {split}" for split in SPLITS)
         remarks.insert(0, f"Splits: {shares}.")
-    return Exported(out, pairs.total(), scenes, remarks)
+    return Exported(out, pairs.total(), scenes, remarks, list(unreadable.values()))
 
 
 def _write(

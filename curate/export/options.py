@@ -4,8 +4,9 @@ import re
 from dataclasses import dataclass
 
 from curate.export.files.layouts import FORMATS
-from smokekit.arrays import MAX_SIDE_PX, Size
+from smokekit.arrays import Size
 from smokekit.errors import SmokepairError
+from smokekit.video.errors import MAX_SIDE_PX
 from smokekit.words import listed
 
 Box = tuple[int, int, int, int]

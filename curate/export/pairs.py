@@ -50,8 +50,11 @@ def plan_export(snapshot: ProjectSnapshot, options: Options) -> ExportPlan:
     project, splits = snapshot.project, snapshot.splits
     takes, remarks = _chosen_takes(snapshot.takes, options)
     kept = []
-    for take in takes.values():
+    for take in (take for take in takes.values() if take.id not in snapshot.unreadable):
         considered = list_frames(project, take.id)
+        if any(row.reference_take_id in snapshot.unreadable for row in considered):
+            remarks.append(f"{take.name} gave no pair, because its reference cannot be read.")
+            continue
         kept += (pairs := [row for row in considered if row.status == Status.KEPT])
         if not pairs:
             remarks.append(f"{take.name} gave no pair, because {why_no_pair(take, considered)}.")
@@ -74,7 +77,7 @@ def plan_export(snapshot: ProjectSnapshot, options: Options) -> ExportPlan:
         assert row.reference_take_id is not None and row.reference_ordinal is not None
         grouped[row.take_id, FrameId(row.reference_take_id, row.reference_ordinal)].append(row)
     for take in map(takes.__getitem__, dict.fromkeys(row.take_id for row in rows)):
-        remarks += [f"{take.name}: {finding}" for finding in take.summary["findings"]]
+        remarks += [f"{take.name}: {finding}" for finding in take.findings]
     if forced := sum(bool(row.failed_check) for row in rows):
         remarks.append(
             f"Kept against a check, which `failed_check` names: {count(forced, 'pair')}."

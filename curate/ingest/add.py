@@ -1,17 +1,22 @@
 """Adding videos, folders of frames and paired sets to a project."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 from curate.curator import curate_take
-from curate.ingest.importer import AlreadyImportedError, expand, import_take, inspect
+from curate.ingest.eyes import set_layout
+from curate.ingest.importer import AlreadyImportedError, import_take
+from curate.ingest.inspection import inspect_sources
 from curate.ingest.options import ImportOptions
 from curate.ingest.paired.files import PairedSet, find_paired_set, two_folders
 from curate.ingest.paired.intake import import_pairs
-from curate.ingest.results import Imported, ImportedSet, ImportedTake, KnownTake
+from curate.ingest.results import Imported, ImportedSet, ImportedTake, KnownTake, LeftOut
+from curate.ingest.sources import Contents, Source, find_sources, sound_sources
 from curate.project.frames import list_frames
 from curate.project.project import Project
+from curate.project.records import UnreadableTakeError
 from smokekit.errors import SmokepairError, as_sentence
 from smokekit.meter.meter import warm_up
 from smokekit.progress import Progress, silent
@@ -31,19 +36,23 @@ def add_footage(
         yield _add_set(root, two_folders(paths[0], options.clean), options, progress)
         return
     sets = {path: None if options.as_footage else find_paired_set(path) for path in paths}
-    sources = [source for path in paths if not sets[path] for source in expand(path)]
-    groups = [sources] if options.join else [[source] for source in sources]
+    contents = [find_sources(path) for path in paths if not sets[path]]
+    right = find_sources(options.right) if options.right else Contents()
+    clips = [clip for found in contents for clip in found.clips]
+    groups = [clips] if options.join and clips else [[clip] for clip in clips]
     if options.right and len(groups) > 1:
         raise SmokepairError("The right eye's file goes with one take.")
     jobs: list[Callable[[], Imported]] = [
         *(partial(_add_set, root, found, options, progress) for found in sets.values() if found),
-        *(partial(_add_take, root, clips, options, progress) for clips in groups),
+        *(partial(_add_take, root, group, right.clips, options, progress) for group in groups),
     ]
     for job in jobs:
         try:
             yield job()
         except (SmokepairError, OSError) as error:
             yield as_sentence(error)
+    if left_out := [why for found in (*contents, right) for why in found.left_out]:
+        yield LeftOut(left_out)
 
 
 def _add_set(
@@ -55,17 +64,36 @@ def _add_set(
 
 
 def _add_take(
-    root: Path, clips: list[Path], options: ImportOptions, progress: Progress
+    root: Path,
+    clips: Sequence[Source | SmokepairError],
+    right: Sequence[Source | SmokepairError],
+    options: ImportOptions,
+    progress: Progress,
 ) -> ImportedTake | KnownTake:
-    right = expand(options.right) if options.right else ()
     layout = Layout(options.stereo or Layout.MONO)
-    incoming = inspect(clips, right, layout, options.swap_eyes, options.fps)
+    eyes = sound_sources(clips), sound_sources(right)
+    incoming = inspect_sources(*eyes, layout, options.swap_eyes, options.fps)
     warm_up()
     project = Project.open_or_create(root)
+    scenes = project.scenes()
     try:
         take = import_take(project, incoming, options.scene, options.again, progress)
     except AlreadyImportedError as known:
-        # A crash may have come between copying and curating.
-        return KnownTake(known.path, curate_take(project, known.take.id, progress))
-    take = curate_take(project, take.id, progress)
+        take = known.take
+        if not (options.stereo and take.layout == Layout.MONO):
+            # A crash may have come between copying and curating.
+            return KnownTake(known.path, curate_take(project, take.id, progress))
+        set_layout(project, take, layout, options.swap_eyes)
+        return ImportedTake(curate_take(project, take.id, progress), list_frames(project, take.id))
+    try:
+        take = curate_take(project, take.id, progress)
+    except (SmokepairError, OSError) as error:
+        with suppress(SmokepairError):  # On a full disk it stays, and is curated later.
+            project.delete_take(take)
+            if take.scene not in scenes:
+                project.forget_scene(take.scene)
+        cause = error.__cause__ if isinstance(error, UnreadableTakeError) else None
+        raise SmokepairError(
+            f"{eyes[0][0].path} was not imported: {as_sentence(cause or error)}"
+        ) from error
     return ImportedTake(take, list_frames(project, take.id))

@@ -6,36 +6,20 @@ import shutil
 import uuid
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
+from curate.ingest.inspection import InspectedTake, inspect_sources
+from curate.ingest.sources import find_sources, sound_sources
 from curate.project.project import Project, clean_name
 from curate.project.records import StoredClip, Take
 from curate.project.schema import measurements
 from smokekit.errors import SmokepairError
 from smokekit.progress import Progress, silent
 from smokekit.staging import partial_folder, rename
-from smokekit.video.probe import Probe, check_length, probe_video
+from smokekit.video.probe import probe_video
 from smokekit.video.stereo import Layout
-from smokekit.video.stills import PICTURE_SUFFIXES, list_files, probe_folder
 
-VIDEO_SUFFIXES = {
-    ".mp4",
-    ".m4v",
-    ".mov",
-    ".mkv",
-    ".avi",
-    ".ts",
-    ".mts",
-    ".m2ts",
-    ".webm",
-    ".mpg",
-    ".wmv",
-    ".nut",
-}
-
-_FOLDER_FPS = 0.5
 _CHUNK_BYTES = 1 << 22
 
 
@@ -47,35 +31,6 @@ class AlreadyImportedError(SmokepairError):
         self.path, self.take = path, take
 
 
-@dataclass(frozen=True)
-class SourceClip:
-    """A video, or a folder with those of its pictures that are to be frames."""
-
-    path: Path
-    probe: Probe
-    pictures: Sequence[Path] = ()
-
-
-@dataclass(frozen=True)
-class InspectedTake:
-    """The files of one take, checked and ready to be copied."""
-
-    views: list[list[SourceClip]]
-    layout: Layout
-    swap_eyes: bool
-    settings: dict[str, Any]
-    name: str
-    split: str | None = None
-
-
-def expand(path: Path) -> list[Path]:
-    """Return the sources that a path stands for: a folder's videos, and its frames as one more."""
-    videos = list_files(path, VIDEO_SUFFIXES) if path.is_dir() else []
-    if not videos:
-        return [path]
-    return videos + ([path] if len(list_files(path, PICTURE_SUFFIXES)) > len(videos) else [])
-
-
 def inspect(
     clips: Sequence[Path],
     right: Sequence[Path] = (),
@@ -84,23 +39,11 @@ def inspect(
     fps: float | None = None,
 ) -> InspectedTake:
     """Check the consecutive clips of one take, and those of its right eye. Nothing is written."""
-    views = [[_piece(path, fps) for path in view] for view in (clips, right) if view]
-    if len(clips) > 1:
-        check_length(
-            clips[0], sum(piece.probe.table.duration_s for piece in views[0] if not piece.pictures)
-        )
-    first = clips[0].resolve()
-    name = first.name if first.is_dir() else first.stem
-    return InspectedTake(views, Layout.SEPARATE if right else layout, swap_eyes, {"fps": fps}, name)
-
-
-def _piece(path: Path, fps: float | None) -> SourceClip:
-    if not path.exists():
-        raise SmokepairError(f"{path} does not exist.")
-    if path.is_dir():
-        table = probe_folder(path, fps or _FOLDER_FPS)
-        return SourceClip(path, Probe(table), list_files(path, PICTURE_SUFFIXES))
-    return SourceClip(path, probe_video(path))
+    views = (
+        [clip for path in view for clip in find_sources(path).clips] for view in (clips, right)
+    )
+    left_eye, right_eye = map(sound_sources, views)
+    return inspect_sources(left_eye, right_eye, layout, swap_eyes, fps)
 
 
 def import_take(
@@ -115,7 +58,8 @@ def import_take(
     scene = clean_name(name if scene is None else scene)
     folder = new_take_folder()
     pieces = [piece for view in incoming.views for piece in view]
-    size = sum(file.stat().st_size for piece in pieces for file in piece.pictures or [piece.path])
+    files = [path for piece in pieces for path, _ in piece.pictures or [(piece.path, "")]]
+    size = sum(file.stat().st_size for file in files)
     if size > (free := shutil.disk_usage(project.root).free):
         raise SmokepairError(
             f"{pieces[0].path} needs {size / 1e6:,.0f} MB, and {project.root} has "
@@ -127,25 +71,23 @@ def import_take(
         if holders[0] and all(holders) and not again:
             raise AlreadyImportedError(incoming.views[0][0].path.resolve(), holders[0])
         rename(staging, project.root / folder)
-    notes = [
-        f"{piece.path.name} is cut short: the {len(piece.probe.table)} frames that it holds were "
-        "imported."
-        for piece in pieces
-        if piece.probe.cut_short
-    ]
-    return project.add_take(
-        scene,
-        name,
-        stored,
-        folder=folder,
-        recording=False,
-        simulated=False,
-        layout=incoming.layout,
-        swap_eyes=incoming.swap_eyes,
-        settings=incoming.settings,
-        split=incoming.split,
-        notes=notes,
-    )
+    try:
+        return project.add_take(
+            scene,
+            name,
+            stored,
+            folder=folder,
+            recording=False,
+            simulated=False,
+            layout=incoming.layout,
+            swap_eyes=incoming.swap_eyes,
+            settings=incoming.settings,
+            split=incoming.split,
+            notes=incoming.notes,
+        )
+    except SmokepairError:
+        shutil.rmtree(project.root / folder, ignore_errors=True)
+        raise
 
 
 def new_take_folder() -> str:
@@ -161,11 +103,11 @@ def _copy_clips(
         start_s = 0.0
         for position, piece in enumerate(clips):
             name, path, probe = f"{view}-{position}", piece.path, piece.probe
-            if files := list(piece.pictures):
+            if files := [file for file, _ in piece.pictures]:
                 (staging / name).mkdir()
                 targets = [
-                    staging / name / f"{at:06}{file.suffix.lower()}"
-                    for at, file in enumerate(files)
+                    staging / name / f"{at:06}{suffix}"
+                    for at, (_, suffix) in enumerate(piece.pictures)
                 ]
             else:
                 suffix = path.suffix.lower()
@@ -182,6 +124,7 @@ def _copy_clips(
                     sha256,
                     start_s,
                     probe.table.to_bytes(),
+                    probe.format.to_json(),
                 )
             )
             start_s += probe.table.duration_s
@@ -205,10 +148,12 @@ def _copy(files: list[Path], targets: list[Path], progress: Progress) -> str:
 
 def recount(project: Project, take: Take) -> None:
     """List a take's pictures by decoding them, as its packets promised one that is not there."""
-    recounted = [
-        replace(clip, frame_table=probe_video(project.root / clip.path, True).table.to_bytes())
-        for clip in project.clips(take.id)
-    ]
+    recounted = []
+    for clip in project.clips(take.id):
+        if (path := project.root / clip.path).is_file():
+            dicom, imported = bool(clip.format and clip.format["dicom"]), "fps" in take.settings
+            probe = probe_video(path, True, take.settings.get("fps"), dicom, close_leaps=imported)
+            recounted.append(replace(clip, frame_table=probe.table.to_bytes()))
     project.update_take(take.id, recounted)
     with project.index.write() as connection:
         connection.execute(measurements.delete().where(measurements.c.take_id == take.id))

@@ -59,4 +59,16 @@ class ImportedSet:
         return lines + [f"Left out: {why}" for why in self.left_out]
 
 
-Imported = ImportedTake | KnownTake | ImportedSet
+@dataclass(frozen=True)
+class LeftOut:
+    """The files and folders that are in no take."""
+
+    left_out: list[str]
+    """A sentence for each."""
+
+    def describe(self) -> list[str]:
+        """Return a line for each."""
+        return [f"Left out {count(len(self.left_out), 'item')}:", *self.left_out]
+
+
+Imported = ImportedTake | KnownTake | ImportedSet | LeftOut

@@ -1,7 +1,6 @@
-"""A stereo calibration: its file, the rectification that it gives, and whether it fits."""
+"""A stereo calibration: its numbers, the rectification that it gives, and whether it fits."""
 
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, Self
 
 import cv2
@@ -9,20 +8,9 @@ import numpy as np
 
 from smokekit.arrays import Field, Picture, Size
 from smokekit.errors import SmokepairError
-from smokekit.text_files import read_text
-from smokekit.words import folded
 
-_KEYS = {
-    "K1": ("m1", "cameramatrix1"),
-    "D1": ("distcoeffs1",),
-    "K2": ("m2", "cameramatrix2"),
-    "D2": ("distcoeffs2",),
-    "R": (),
-    "T": (),
-    "image_size": ("imagesize",),
-}
+_KEYS = ("K1", "D1", "K2", "D2", "R", "T", "image_size")
 _DISTORTION_TERMS = (4, 5, 8, 12, 14)
-_LEAST_BASELINE_MM = 0.8
 _LEAST_MATCHES = 15
 _FEATURES = 3000
 
@@ -58,9 +46,7 @@ class Calibration:
         rotation = cv2.Rodrigues(flat["R"])[0] if len(flat["R"]) == 3 else flat["R"].reshape(3, 3)
         if not np.allclose(rotation @ rotation.T, np.eye(3), atol=0.01):
             raise SmokepairError("“R” is not a rotation")
-        if (baseline := np.linalg.norm(flat["T"])) < _LEAST_BASELINE_MM:
-            raise SmokepairError(f"“T” is {baseline:.3g} long, and must be in millimetres")
-        if flat["T"][0] > -np.abs(flat["T"][1:]).max():
+        if flat["T"][0] >= -np.abs(flat["T"][1:]).max():
             raise SmokepairError("“T” must put the second camera to the right of the first")
         return cls(
             cameras, (flat["D1"], flat["D2"]), rotation, flat["T"], tuple(flat["image_size"])
@@ -71,35 +57,6 @@ class Calibration:
         (k1, k2), (d1, d2) = self.cameras, self.distortions
         parts = k1, d1, k2, d2, self.rotation, self.translation, np.array(self.sides)
         return {key: part.tolist() for key, part in zip(_KEYS, parts, strict=True)}
-
-
-def read_calibration(path: Path) -> Calibration:
-    """Read OpenCV's JSON, YAML or XML. A matrix may also be a plain list of rows."""
-    text = read_text(path).strip()
-    try:
-        storage = cv2.FileStorage(text + "\n", cv2.FILE_STORAGE_READ | cv2.FILE_STORAGE_MEMORY)
-        names = list(storage.root().keys())
-        values = {}
-        for key, others in _KEYS.items():
-            found = [name for name in names if folded(name) in (folded(key), *others)]
-            if len(found) > 1:
-                raise SmokepairError(f"it gives “{key}” twice")
-            values[key] = _numbers(storage.getNode(found[0])) if found else []
-        return Calibration.of(values)
-    except (cv2.error, SystemError) as error:
-        raise SmokepairError(
-            f"{path} is not a calibration in OpenCV's JSON, YAML or XML."
-        ) from error
-    except SmokepairError as error:
-        raise SmokepairError(f"{path} is not a usable calibration: {error}.") from error
-
-
-def _numbers(node: cv2.FileNode) -> list[float]:
-    if node.isMap():
-        return _numbers(node.getNode("data"))
-    if node.isSeq():
-        return [number for at in range(node.size()) for number in _numbers(node.at(at))]
-    return [node.real() if node.isReal() or node.isInt() else np.nan]
 
 
 class Rectifier:

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from curate.labels.calibration import Calibration, Rectifier, check_fit, read_calibration
+from curate.labels.calibration import Calibration, Rectifier, check_fit
+from curate.labels.calibration_files import read_calibration
 from curate.labels.checkerboard import calibrate
 from curate.labels.matching import DEFAULT_MATCHER, Matcher, depth_map, find_matcher
 from curate.project.frames import references_in_use
@@ -16,14 +17,14 @@ from curate.project.records import FrameId, Take
 from smokekit.arrays import Picture, Size, size_of
 from smokekit.errors import SmokepairError
 from smokekit.progress import Progress, silent
-from smokekit.video.stills import encode
+from smokekit.video.pictures.maps import encode
 
 _TRIED = 6
 
 
-def calibrate_from_file(project: Project, path: Path) -> str:
-    """Make a file's calibration the one that new depth labels are made with, and describe it."""
-    return _adopt(project, read_calibration(path))
+def calibrate_from_files(project: Project, paths: Sequence[Path], unit: str | None = None) -> str:
+    """Use the calibration in some files for new depth labels, and describe it."""
+    return _adopt(project, read_calibration(paths, unit))
 
 
 def calibrate_from_take(

@@ -16,7 +16,7 @@ from curate.project.project import Project, clean_name
 from curate.project.records import FrameId
 from smokekit.arrays import Field, Mask, Picture, size_of
 from smokekit.errors import Remedy, SmokepairError
-from smokekit.video.stills import decode, encode, read_map
+from smokekit.video.pictures.maps import decode, encode, read_map
 
 _TINT = (255, 200, 0)
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from curate.project.records import FrameId
 from smokekit.arrays import Field
-from smokekit.video.stills import decode
+from smokekit.video.pictures.maps import decode
 
 _SIZE = (48, 27)
 _MOST_RIVALS = 3

@@ -1,23 +1,22 @@
 """Whether a project, or an export, still holds what was put into it."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import NoReturn
 
 from curate.project.frames import list_frames, references_in_use
 from curate.project.labels import load_labels
 from curate.project.pictures import TakePictures
 from curate.project.project import Project
-from curate.project.records import Status, StoredClip, Take
+from curate.project.records import Status, StoredClip, Take, UnreadableTakeError
 from smokekit.checksums import CHECKSUMS, read_checksums, sha256_of
 from smokekit.errors import SmokepairError, explain
 from smokekit.parallel import in_order
 from smokekit.progress import Progress, silent
 from smokekit.video.footage import Frame
-from smokekit.video.stills import PICTURE_SUFFIXES, decode, list_files
+from smokekit.video.listing import PICTURE_SUFFIXES, list_files
+from smokekit.video.pictures.maps import decode
 from smokekit.words import count
 
 
@@ -37,33 +36,34 @@ class IntegrityReport:
         return f"Checked {count(self.files, 'file')}{frames}: {verdict}."
 
 
-@contextmanager
-def verified_files(project: Project, takes: Sequence[Take], progress: Progress) -> Iterator[None]:
-    """Refuse takes whose files do not match their checksums, or change during the block."""
-    clips = [(take, clip) for take in takes for clip in project.clips(take.id)]
-    stamps = [_stamp(project, clip) for _, clip in clips]
+class FileChecker:
+    """Checks takes' files against their checksums. It reads a file again only if it was written."""
 
-    def refuse(take: Take, problem: str) -> NoReturn:
-        raise SmokepairError(
-            f"The files of {take.name} were changed or damaged after they were stored: {problem} "
-            "Restore them, or set the take aside."
-        )
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._results: dict[tuple[str, int | None], str | None] = {}
 
-    problems = in_order(partial(_clip_problem, project, clip) for _, clip in clips)
-    for done, ((take, _), problem) in enumerate(zip(clips, problems, strict=True)):
-        progress("Checking the files", done, len(clips))
-        if problem:
-            refuse(take, problem)
-    yield
-    for (take, clip), stamp in zip(clips, stamps, strict=True):
-        if _stamp(project, clip) != stamp and (problem := _clip_problem(project, clip)):
-            refuse(take, problem)
+    def changed(self, takes: Sequence[Take], progress: Progress) -> list[UnreadableTakeError]:
+        """Return an error for each of these takes whose files are not as they were stored."""
+        clips = [(take, clip) for take in takes for clip in self._project.clips(take.id)]
+        problems = in_order(partial(self._problem, clip) for _, clip in clips)
+        errors = {}
+        for done, ((take, _), problem) in enumerate(zip(clips, problems, strict=True)):
+            progress("Checking the files", done, len(clips))
+            if problem:
+                errors[take.id] = UnreadableTakeError.of(take, problem)
+        return list(errors.values())
+
+    def _problem(self, clip: StoredClip) -> str | None:
+        if (key := (clip.path, _stamp(self._project, clip))) not in self._results:
+            self._results[key] = _clip_problem(self._project, clip)
+        return self._results[key]
 
 
 def refuse_damage(take: Take, frame: Frame) -> None:
     """Refuse a frame of a pair that does not decode whole."""
     if frame.fault:
-        raise SmokepairError(f"Frame {frame.ordinal} of {take.name} is unusable: {frame.fault}.")
+        raise UnreadableTakeError.of(take, f"At frame {frame.ordinal}, {frame.fault}.")
 
 
 def check_project(project: Project, progress: Progress = silent) -> IntegrityReport:

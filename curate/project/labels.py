@@ -49,16 +49,21 @@ def load_labels(project: Project, frame: FrameId | None = None) -> list[Label]:
 
 def store_labels(project: Project, made: Iterable[Label]) -> None:
     """Store labels, all or none. Each takes the place of one of the same eye, kind and name."""
+    with project.index.write() as connection:
+        write_labels(connection, made)
+
+
+def write_labels(connection: sa.Connection, made: Iterable[Label]) -> None:
+    """Do the same within a transaction."""
     statement = insert(labels)
     changes = {"facts": statement.excluded.facts, "image": statement.excluded.image}
     upsert = statement.on_conflict_do_update(
         index_elements=["take_id", "ordinal", "eye", "kind", "name"], set_=changes
     )
-    with project.index.write() as connection:
-        for label in made:
-            row = vars(label) | label.frame._asdict()
-            del row["frame"]
-            connection.execute(upsert, row)
+    for label in made:
+        row = vars(label) | label.frame._asdict()
+        del row["frame"]
+        connection.execute(upsert, row)
 
 
 def remove_labels(

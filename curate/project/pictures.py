@@ -4,7 +4,7 @@ import hashlib
 import os
 import uuid
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import groupby
 
@@ -12,11 +12,11 @@ import numpy as np
 from isal.isal_zlib import crc32
 
 from curate.project.project import Project
-from curate.project.records import Take
-from smokekit.errors import Remedy, SmokepairError, explain
-from smokekit.video.container import VideoError
+from curate.project.records import StoredClip, Take, UnreadableTakeError
+from smokekit.errors import Remedy, SmokepairError
+from smokekit.video.conversion import ClipFormat
+from smokekit.video.errors import VideoError
 from smokekit.video.footage import Clip, Footage, Frame
-from smokekit.video.reader import FrameMissingError
 from smokekit.video.stereo import Layout
 from smokekit.video.table import FrameTable
 
@@ -25,29 +25,38 @@ CACHE_LIMIT_BYTES = 1_000_000_000
 _COSTLY = 4  # Frames decoded on the way.
 
 
+def _clip(project: Project, stored: StoredClip) -> Clip:
+    format = ClipFormat.from_json(stored.format) if stored.format else None
+    return Clip(
+        project.root / stored.path,
+        FrameTable.from_bytes(stored.frame_table),
+        stored.start_s,
+        format,
+    )
+
+
 class TakePictures:
     """Reads one take's frames."""
 
-    def __init__(self, project: Project, take: Take) -> None:
-        stored = project.clips(take.id)
+    def __init__(self, project: Project, take: Take, clips: Sequence[StoredClip] = ()) -> None:
+        stored = clips or project.clips(take.id)
         if not stored:
             raise SmokepairError(f"Take {take.name} is unfinished.", Remedy.CURATE)
         views = [
-            [
-                Clip(
-                    project.root / clip.path, FrameTable.from_bytes(clip.frame_table), clip.start_s
-                )
-                for clip in view
-            ]
+            [_clip(project, clip) for clip in view]
             for _, view in groupby(stored, lambda clip: clip.view)
         ]
         errors_s = [event.time_s for event in project.journal(take.id) if event.subject == "damage"]
         self.footage = Footage(views, Layout(take.layout), take.swap_eyes, errors_s)
-        self._name = take.name
+        self._take = take
         self._folder = project.cache / "pictures"
         # Entries are named by what the frames are, so none can outlive its meaning.
         identity = repr(
-            [take.layout, take.swap_eyes, *((clip.sha256, clip.frame_table) for clip in stored)]
+            [
+                take.layout,
+                take.swap_eyes,
+                *((clip.sha256, clip.frame_table, clip.format) for clip in stored),
+            ]
         )
         self._prefix = hashlib.sha256(identity.encode()).hexdigest()[:20]
         self._room = CACHE_LIMIT_BYTES
@@ -60,13 +69,8 @@ class TakePictures:
         try:
             for at in wanted:
                 yield self._recall(at) if at in cached else next(decoded)
-        except FrameMissingError:
-            raise
-        except (VideoError, OSError) as error:
-            raise SmokepairError(
-                f"Take {self._name} cannot be read: {explain(error)} Restore its files, or set "
-                "it aside."
-            ) from error
+        except VideoError as error:
+            raise UnreadableTakeError.of(self._take, str(error)) from error
 
     def frame(self, ordinal: int) -> Frame:
         """Return one frame."""

@@ -253,6 +253,11 @@ def _scene_id(connection: sa.Connection, name: str) -> int:
     return int(connection.execute(sa.select(scenes.c.id).where(scenes.c.name == name)).scalar_one())
 
 
+def write_clips(connection: sa.Connection, take_id: int, stored: Sequence[StoredClip]) -> None:
+    """Store a take's clips, in place of any that they repeat."""
+    _insert_all(connection, clips, take_id, stored)
+
+
 def _insert_all(
     connection: sa.Connection, table: sa.Table, take_id: int, records: Sequence[StoredClip | Event]
 ) -> None:

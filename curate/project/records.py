@@ -4,11 +4,29 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, NamedTuple
 
+from smokekit.errors import SmokepairError
+
 MARKS_WAITING = "marks_waiting"
 """In a take's settings until curation has dealt with the frames that its operator marked."""
 
+LIKE_HALVES = "like_halves"
+"""In an imported mono take's settings: the stereo layout that it seems to have, or null."""
+
 NO_SMOKE = "No smoke shows in it."
 """The remark on a take that has a reference, and nothing to pair with it."""
+
+
+class UnreadableTakeError(SmokepairError):
+    """A take's files are missing, changed or damaged."""
+
+    take_id = 0
+
+    @classmethod
+    def of(cls, take: "Take", cause: str) -> "UnreadableTakeError":
+        """Return the error for a take, with what to do about it."""
+        error = cls(f"Take {take.name} cannot be read: {cause} Restore its files, or set it aside.")
+        error.take_id = take.id
+        return error
 
 
 class Status(StrEnum):
@@ -84,7 +102,19 @@ class Take:
     @property
     def remarks(self) -> list[str]:
         """All that a technician should know about it."""
-        return [*self.notes, *self.summary.get("findings", [])]
+        converted = [f"It is converted {step}." for step in self.summary.get("conversion", [])]
+        return [*self.notes, *converted, *self.findings]
+
+    @property
+    def findings(self) -> list[str]:
+        """What casts doubt on its pairs."""
+        findings = list(self.summary.get("findings", []))
+        if layout := self.settings.get(LIKE_HALVES):
+            findings.append(
+                f"The two halves of its pictures are alike, so it seems to be {layout} stereo, but "
+                "it was imported as mono. Correct its layout."
+            )
+        return findings
 
 
 @dataclass(frozen=True)
@@ -100,6 +130,8 @@ class StoredClip:
     sha256: str
     start_s: float
     frame_table: bytes = field(repr=False)
+    format: dict[str, Any] | None = None
+    """A `ClipFormat`. It is found when the take is first curated, if no import found it."""
 
 
 @dataclass(frozen=True)

@@ -68,6 +68,7 @@ clips = sa.Table(
     _need("sha256", sa.Text, index=True),
     _need("start_s", sa.Float),
     _need("frame_table", sa.LargeBinary),
+    sa.Column("format", sa.JSON(none_as_null=True)),
 )
 
 events = sa.Table(

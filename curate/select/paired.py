@@ -20,7 +20,7 @@ def select_pairs(comparer: Comparer, settings: Settings, listed: Sequence[Any]) 
     frames = []
     for clean, run in groupby(range(len(listed)), lambda at: listed[at]["clean"]):
         frames += comparer.against(list(run), comparer.own(clean))
-    verdicts = [_verdict(frame, listed[frame.ordinal], settings) for frame in frames]
+    verdicts = [_verdict(frame, listed, settings) for frame in frames]
     return Selection(
         [
             selected(*judged, settings, Origin.INTERVAL)
@@ -30,12 +30,14 @@ def select_pairs(comparer: Comparer, settings: Settings, listed: Sequence[Any]) 
     )
 
 
-def _verdict(frame: Comparison, entry: dict[str, Any], settings: Settings) -> Verdict:
+def _verdict(frame: Comparison, listed: Sequence[dict[str, Any]], settings: Settings) -> Verdict:
     """Keep a pair that is faint, or has a small change, but name the check."""
+    entry = listed[frame.ordinal]
+    clean = listed[entry["clean"]]
     if entry["clean"] == frame.ordinal:
         return Verdict(Status.REFERENCE)
-    if entry["twin"]:
-        return dropped(Reason.REDUNDANT, f"it is the same picture as {entry['twin']}")
+    if twin := clean["file"] if entry["sha256"] == clean["sha256"] else entry["twin"]:
+        return dropped(Reason.REDUNDANT, f"it is the same picture as {twin}")
     if not (problem := own_verdict(frame, settings)):
         return Verdict(Status.KEPT)
     lenient = replace(

@@ -19,7 +19,7 @@ from curate.splits.balance import balance
 from curate.splits.names import SPLITS, TEST
 from curate.splits.views import connected, match_views
 from smokekit.errors import Remedy, SmokepairError
-from smokekit.video.stills import decode
+from smokekit.video.pictures.maps import decode
 from smokekit.words import folded, guess, listed
 
 

@@ -1,29 +1,30 @@
 """Removing the smoke from pictures, folders, exports and videos."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
-from fractions import Fraction
 from functools import partial
 from pathlib import Path
 
-import av
-
 from curate.export.files.destination import check_destination, staged
-from curate.ingest.importer import VIDEO_SUFFIXES
+from curate.ingest.inspection import inspect_sources
+from curate.ingest.sources import Source
 from desmoke.network.dark_channel import dark_channel
+from desmoke.network.video_writer import VideoWriter, has_sound
 from desmoke.training.pairs import held_out, read_pairs, refuse_a_project
-from smokekit.arrays import Picture, size_of
+from smokekit.arrays import Picture
 from smokekit.errors import SmokepairError
 from smokekit.parallel import in_order
 from smokekit.progress import Progress, silent
 from smokekit.staging import partial_folder, rename
+from smokekit.video.errors import FrameMissingError, VideoError
 from smokekit.video.footage import Clip, Footage
+from smokekit.video.kinds import FileKind, KnownFile, identify
+from smokekit.video.listing import PICTURE_SUFFIXES, VIDEO_SUFFIXES, list_files, list_folder
+from smokekit.video.pictures.maps import encode
+from smokekit.video.pictures.reading import read_picture
 from smokekit.video.probe import probe_video
-from smokekit.video.reader import FrameMissingError
-from smokekit.video.stills import PICTURE_SUFFIXES, encode, list_files, read_picture
-from smokekit.video.table import FrameTable
 from smokekit.words import listed
 
 Method = Callable[[Picture], tuple[Picture, Picture]]
@@ -32,14 +33,12 @@ Method = Callable[[Picture], tuple[Picture, Picture]]
 MAPS = "smoke"
 
 _NOTE = "method.txt"
-_TICK = Fraction(1, 90_000)
-_BT709 = 1
 
 
 @dataclass(frozen=True)
 class _Input:
     name: str
-    read: Callable[[], Picture] | Path
+    read: Callable[[], Picture] | KnownFile
     """How to get a picture, or a video's file."""
 
 
@@ -61,6 +60,7 @@ def desmoke(
     maps: bool = False,
     progress: Progress = silent,
     method_name: str = "",
+    fps: float | None = None,
 ) -> int:
     """Write each input's result into the folder `out`, or one input's as that file. Count them."""
     inputs = [item for path in paths for item in _inputs(path)]
@@ -82,7 +82,7 @@ def desmoke(
             raise SmokepairError(f"{out} holds the results of {was}; name a new folder.")
         with staged(out, "results") as folder:
             (folder / _NOTE).write_text(method_name, "utf-8", "replace")
-            _write(inputs, folder, method, maps, progress)
+            _write(inputs, folder, method, maps, progress, fps)
         return len(inputs)
     suffix, beside = Path(inputs[0].name).suffix, out.with_stem(f"{out.stem}-{MAPS}")
     if (
@@ -93,7 +93,7 @@ def desmoke(
     ):
         raise SmokepairError(f"{out} must be a folder, or for one input a new {suffix} file.")
     with partial_folder(out.with_name(f".{out.name}")) as folder:
-        _write(inputs, folder, method, maps, progress)
+        _write(inputs, folder, method, maps, progress, fps)
         if maps:
             rename(folder / MAPS / inputs[0].name, beside)
         rename(folder / inputs[0].name, out)
@@ -106,19 +106,30 @@ def _inputs(path: Path) -> list[_Input]:
     refuse_a_project(path)
     if pairs := held_out(read_pairs(path)):
         return [_Input(f"{pair.row['id']}.png", partial(pair.read, "smoky")) for pair in pairs]
-    files = list_files(path, PICTURE_SUFFIXES | VIDEO_SUFFIXES) if path.is_dir() else [path]
+    files = []
+    for item in list_folder(path) if path.is_dir() else [path]:
+        try:
+            files.append(identify(item))
+        except VideoError:
+            if item == path or item.suffix.lower() in PICTURE_SUFFIXES | VIDEO_SUFFIXES:
+                raise
     if not files:
         raise SmokepairError(f"{path} holds no pictures or videos.")
     return [
-        _Input(f"{file.stem}.png", partial(read_picture, file))
-        if file.suffix.lower() in PICTURE_SUFFIXES
-        else _Input(f"{file.stem}.mp4", file)
+        _Input(f"{file.path.stem}.png", partial(read_picture, file.path))
+        if file.kind is FileKind.PICTURE
+        else _Input(f"{file.path.stem}.mp4", file)
         for file in files
     ]
 
 
 def _write(
-    inputs: list[_Input], folder: Path, method: Method, maps: bool, progress: Progress
+    inputs: list[_Input],
+    folder: Path,
+    method: Method,
+    maps: bool,
+    progress: Progress,
+    fps: float | None,
 ) -> None:
     places = [folder, folder / MAPS][: 1 + maps]
     places[-1].mkdir(exist_ok=True)
@@ -130,19 +141,24 @@ def _write(
     stills = [
         partial(one_picture, item.name, item.read)
         for item in inputs
-        if not isinstance(item.read, Path)
+        if not isinstance(item.read, KnownFile)
     ]
     for done, _ in enumerate(in_order(stills, _workers(method)), 1):
         progress("Desmoking", done, len(stills))
     for item in inputs:
-        if isinstance(item.read, Path):
+        if isinstance(item.read, KnownFile):
             write = partial(
-                _write_video, item.read, [place / item.name for place in places], method, progress
+                _write_video,
+                item.read,
+                [place / item.name for place in places],
+                method,
+                progress,
+                fps,
             )
             try:
-                write(probe_video(item.read).table)
+                write(thorough=False)
             except FrameMissingError:  # Its packets promised a picture that is not there.
-                write(probe_video(item.read, thorough=True).table)
+                write(thorough=True)
 
 
 def _workers(method: Method) -> int:
@@ -151,38 +167,30 @@ def _workers(method: Method) -> int:
 
 
 def _write_video(
-    path: Path, targets: list[Path], method: Method, progress: Progress, table: FrameTable
+    file: KnownFile,
+    targets: list[Path],
+    method: Method,
+    progress: Progress,
+    fps: float | None,
+    thorough: bool,
 ) -> None:
-    """Write H.264 in which each frame keeps its time."""
-    footage = Footage([[Clip(path, table)]])
-    rate = Fraction(len(table) / (table.duration_s or 1)).limit_denominator(1001)
+    """Write the result, with the sound, and perhaps the smoke map. Each frame keeps its time."""
+    sound = not file.header and has_sound(file.path, file.dicom)
+    if file.header:
+        probe = inspect_sources([Source(file.path, [file])], fps=fps).views[0][0].probe
+    else:  # Closing a leap of the clock would part the pictures from their sound.
+        probe = probe_video(file.path, thorough, fps, file.dicom, close_leaps=not sound)
+    footage = Footage([[clip := Clip(file.path, probe.table, format=probe.format)]])
     frames = footage.read(range(len(footage)))
-    results: Iterator[tuple[Picture, Picture]] = in_order(
-        (partial(method, frame.eyes[0]) for frame in frames), _workers(method)
-    )
+    results = in_order((partial(method, frame.eyes[0]) for frame in frames), _workers(method))
     with ExitStack() as stack:
-        files = [stack.enter_context(av.open(f"file:{target}", "w")) for target in targets]
-        streams = [
-            file.add_stream("libx264", rate, {"crf": "16", "preset": "veryfast"}) for file in files
+        writers = [
+            stack.enter_context(VideoWriter(target, clip, sound and target is targets[0]))
+            for target in targets
         ]
         for at, pictures in enumerate(results):
-            for file, stream, picture in zip(files, streams, pictures, strict=False):
-                if not at:
-                    stream.width, stream.height = size = size_of(picture)
-                    stream.pix_fmt = "yuv444p" if size[0] % 2 or size[1] % 2 else "yuv420p"
-                    stream.codec_context.time_base, stream.codec_context.colorspace = _TICK, _BT709
-                frame = av.VideoFrame.from_ndarray(
-                    picture, "bgr24" if picture.ndim == 3 else "gray"
-                )
-                frame = frame.reformat(
-                    stream.width,
-                    stream.height,
-                    stream.pix_fmt,
-                    dst_colorspace="ITU709",
-                    dst_color_range="MPEG",
-                )
-                frame.pts, frame.time_base = round(footage.times[at] / _TICK), _TICK
-                file.mux(stream.encode(frame))
-            progress(f"Desmoking {path.name}", at + 1, len(footage))
-        for file, stream in zip(files, streams, strict=True):
-            file.mux(stream.encode())
+            for writer, picture in zip(writers, pictures, strict=False):
+                writer.write(picture, footage.times[at])
+            progress(f"Desmoking {file.path.name}", at + 1, len(footage))
+        for writer in writers:
+            writer.finish()

@@ -9,7 +9,9 @@ from curate.export.files.reading import StoredPair, is_export, read_export
 from desmoke.training.pairs import held_out, read_pairs, refuse_a_project
 from smokekit.arrays import Field, Picture
 from smokekit.errors import SmokepairError
-from smokekit.video.stills import PICTURE_SUFFIXES, list_files, read_map, read_picture
+from smokekit.video.listing import PICTURE_SUFFIXES, list_files
+from smokekit.video.pictures.maps import read_map
+from smokekit.video.pictures.reading import read_picture
 from smokekit.words import count, listed
 
 NO_DESMOKING = "no desmoking"

@@ -22,7 +22,8 @@ from smokekit.errors import SmokepairError
 from smokekit.progress import silent
 from smokekit.scenes.catalogue import SETTINGS, make_scene
 from smokekit.scenes.scene import Sensor
-from smokekit.video.stills import PICTURE_SUFFIXES, list_files, read_picture
+from smokekit.video.listing import PICTURE_SUFFIXES, list_files
+from smokekit.video.pictures.reading import read_picture
 
 SIMULATED = "simulated"
 

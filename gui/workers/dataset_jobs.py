@@ -5,8 +5,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from curate.export.options import Options, numbers, size_named
+from curate.project.frames import list_frames
 from curate.project.project import Project
 from curate.project.records import FrameId
+from curate.review.summary import describe
 from gui.workers.jobs import Outcome, as_outcome
 from gui.workers.worker import Job
 
@@ -21,7 +23,19 @@ def export(job: Job, root: Path, out: Path, options: Options, about: dict[str, s
 
     if about:
         change_about(Project(root), about)
-    return core.export(Project(root), out, job.progress, options).describe()
+    result = core.export(Project(root), out, job.progress, options)
+    return [*(f"Problem: {problem}" for problem in result.unreadable), *result.describe()]
+
+
+def set_layout(job: Job, root: Path, take_id: int, layout: str, swap_eyes: bool) -> Outcome:
+    """Correct how a take holds the eyes, and curate it again."""
+    from curate.curator import curate_take
+    from curate.ingest import eyes
+
+    project = Project(root)
+    eyes.set_layout(project, project.take(take_id), layout, swap_eyes)
+    take = curate_take(project, take_id, job.progress)
+    return [" ".join(describe(take, list_frames(project, take_id)))], []
 
 
 def load_plan(job: Job, root: Path, path: Path) -> Outcome:
@@ -74,11 +88,11 @@ def label_depth(job: Job, root: Path) -> Outcome:
     return as_outcome(depth.label_depth(Project(root), progress=job.progress))
 
 
-def calibrate_from_file(job: Job, root: Path, path: Path) -> Outcome:
+def calibrate_from_files(job: Job, root: Path, paths: list[Path], unit: str | None) -> Outcome:
     """Read a calibration."""
     from curate.labels import depth
 
-    return [depth.calibrate_from_file(Project(root), path)], []
+    return [depth.calibrate_from_files(Project(root), paths, unit)], []
 
 
 def calibrate_from_take(job: Job, root: Path, name: str, corners: str, square_mm: float) -> Outcome:

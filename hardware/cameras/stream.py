@@ -12,7 +12,8 @@ import av
 from hardware.cameras.base import CameraError
 from hardware.cameras.kinds import CameraKind, Started
 from smokekit.errors import SmokepairError
-from smokekit.video.container import check_size, packets
+from smokekit.video.container import packets
+from smokekit.video.errors import check_size
 from smokekit.video.writer import CameraFrame
 
 _REPLAY_BUFFER_FRAMES = 4

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -12,10 +12,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from smokekit.arrays import Picture
+from smokekit.errors import explain
 from smokekit.parallel import WORKERS, in_order
+from smokekit.video.conversion import ClipFormat
+from smokekit.video.errors import VideoError
+from smokekit.video.pictures.folder import FolderReader, folder_format
+from smokekit.video.probe import video_format
 from smokekit.video.reader import VideoReader
 from smokekit.video.stereo import Layout, split_eyes
-from smokekit.video.stills import FolderReader
 from smokekit.video.table import FrameTable, decoding_runs, keyframe_before
 
 _LONGEST_SHARED_RUN = 8  # In frames wanted, which all wait in memory.
@@ -29,6 +33,8 @@ class Clip:
     path: Path
     table: FrameTable
     start_s: float = 0.0
+    format: ClipFormat | None = None
+    """If it is not given, it is found from the files."""
 
 
 @dataclass(frozen=True)
@@ -41,11 +47,17 @@ class Frame:
     """Why the pictures cannot be trusted, in words."""
 
 
+def format_of(path: Path) -> ClipFormat:
+    """Find the format of a video, or of a folder in which each file is one frame."""
+    return folder_format(path) if path.is_dir() else video_format(path)
+
+
 class _View:
     """One camera's clips, end to end."""
 
-    def __init__(self, clips: Sequence[Clip]) -> None:
-        self._clips = clips
+    def __init__(self, clips: Sequence[Clip], interleaved: bool) -> None:
+        self._clips, self._interleaved = clips, interleaved
+        self._formats: dict[Path, ClipFormat] = {}
         self._firsts = np.cumsum([0, *(len(clip.table) for clip in clips)])
         self.times = np.concatenate([clip.table.rows["time_s"] + clip.start_s for clip in clips])
         self.keys = np.concatenate([clip.table.rows["key"] for clip in clips])
@@ -57,13 +69,27 @@ class _View:
             if not len(inside):
                 continue
             wanted, repeats = np.unique(inside, return_counts=True)
-            for found, count in zip(_read_clip(clip, wanted.tolist(), width), repeats, strict=True):
-                yield from [found] * count
+            try:
+                pictures = _read_clip(clip, self._format(clip), wanted.tolist(), width)
+                for found, count in zip(pictures, repeats, strict=True):
+                    yield from [found] * count
+            except OSError as error:
+                raise VideoError(explain(error)) from error
+
+    def _format(self, clip: Clip) -> ClipFormat:
+        if clip.path not in self._formats:
+            format = clip.format or format_of(clip.path)
+            if self._interleaved:  # The two fields are the two eyes.
+                format = replace(format, conversion=replace(format.conversion, fields=""))
+            self._formats[clip.path] = format
+        return self._formats[clip.path]
 
 
-def _read_clip(clip: Clip, ordinals: list[int], width: int) -> Iterator[tuple[Picture, bool]]:
+def _read_clip(
+    clip: Clip, format: ClipFormat, ordinals: list[int], width: int
+) -> Iterator[tuple[Picture, bool]]:
     """Read frames. Decoders side by side use the cores better than one decoder's own threads."""
-    kind = FolderReader if clip.path.is_dir() else VideoReader
+    kind = FolderReader if format.pages or clip.path.is_dir() else VideoReader
     runs = [[at] for at in ordinals]
     if kind is VideoReader:
         runs = decoding_runs(keyframe_before(clip.table.rows["key"]), ordinals)
@@ -72,7 +98,7 @@ def _read_clip(clip: Clip, ordinals: list[int], width: int) -> Iterator[tuple[Pi
     with ExitStack() as opened:
         threads = 0 if workers == 1 else WORKERS // workers
         idle = [
-            opened.enter_context(closing(kind(clip.path, clip.table, threads)))
+            opened.enter_context(closing(kind(clip.path, clip.table, format, threads)))
             for _ in range(workers)
         ]
         if workers == 1:
@@ -101,7 +127,7 @@ class Footage:
         errors_s: Sequence[float] = (),
     ) -> None:
         """`errors_s` are the times at which a live stream lost data."""
-        self._views = [_View(clips) for clips in views]
+        self._views = [_View(clips, layout is Layout.INTERLEAVED) for clips in views]
         self._layout, self._swap_eyes = layout, swap_eyes
         self.times: NDArray[Any] = self._views[0].times
         """Each frame's time in seconds."""

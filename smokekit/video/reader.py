@@ -1,46 +1,36 @@
 """Frame-exact reading of one video file."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 
 import av
-from av.video.reformatter import VideoReformatter
 
 from smokekit.arrays import Picture
-from smokekit.video.container import (
-    Decoder,
-    VideoError,
-    decode_all,
-    open_video,
-    packets,
-    to_picture,
-)
+from smokekit.video.container import Decoder, decode_all, open_video, packets
+from smokekit.video.conversion import ClipFormat
+from smokekit.video.errors import FrameMissingError
+from smokekit.video.frames import FrameConverter, first_field
 from smokekit.video.table import FrameTable, decoding_runs, keyframe_before
 
 # Seeking in MPEG-TS lands late, so a miss is tried again from further back.
 _SEEK_MARGINS_S = (0, 1, 5, 30)
+# In other containers, a packet's timestamp may depend on where the reading began.
+_SAFE_TO_SEEK = ("mov", "matroska", "mpeg", "nut", "avi", "flv", "asf", "mxf", "ogg", "dv", "yuv4")
 
 _Decoded = tuple[int, av.VideoFrame, bool]
-
-
-class FrameMissingError(VideoError):
-    """A file does not give the picture that its frame table lists."""
 
 
 class VideoReader:
     """Fetches pictures by ordinal, checking each one's timestamp. For one thread at a time."""
 
-    def __init__(self, path: Path, table: FrameTable, threads: int = 0) -> None:
+    def __init__(self, path: Path, table: FrameTable, format: ClipFormat, threads: int = 0) -> None:
         """Decode with this many threads, or with 0 as many as there are cores."""
-        self._threads = threads
-        self._path, self._pts = path, table.rows["pts"]
-        self._seekable = table.seekable
+        self._path, self._format, self._threads = path, format, threads
+        self._pts, self._seekable = table.rows["pts"], table.seekable
         self._starts = keyframe_before(table.rows["key"])
-        self._converter = VideoReformatter()
-        self._container, self._stream = open_video(path, threads)
-        self._in_order = decode_all(self._container, self._stream)
-        self._position = 0
+        self._converter = FrameConverter(format.conversion)
+        self._open()
 
     def close(self) -> None:
         """Release the file."""
@@ -51,17 +41,53 @@ class VideoReader:
 
         With `width`, pictures are thinned to about that many columns.
         """
-        decoded = self._by_seeking(ordinals) if self._seekable else self._by_counting(ordinals)
-        for ordinal in ordinals:
-            found = next(decoded, None)
-            if not found or found[0] != ordinal or (found[1].pts or 0) != self._pts[ordinal]:
-                raise FrameMissingError(f"{self._path} is damaged: frame {ordinal} is missing.")
-            yield to_picture(found[1], self._converter, width), found[2]
+        decode = self._deinterlaced if self._format.conversion.fields else self._frames
+        for _, frame, damaged in decode(ordinals):
+            yield self._converter.picture(frame, width), damaged
+
+    def _open(self) -> None:
+        self._container, self._stream = open_video(self._path, self._threads, self._format.dicom)
+        self._packets = packets(self._container, self._stream)
+        self._in_order, self._position = decode_all(self._container, self._stream), 0
 
     def _rewind(self) -> None:
         self._container.close()
-        self._container, self._stream = open_video(self._path, self._threads)
-        self._in_order, self._position = decode_all(self._container, self._stream), 0
+        self._open()
+
+    def _deinterlaced(self, ordinals: Sequence[int]) -> Iterator[_Decoded]:
+        last = len(self._pts) - 1
+
+        def around(at: int) -> list[int]:
+            """Return a frame with its neighbours. At either end, one neighbour serves twice."""
+            return [min(abs(at - 1), last), at, max(last - abs(last - at - 1), 0)]
+
+        decoded = self._frames(sorted({near for at in ordinals for near in around(at)}))
+        held: dict[int, _Decoded] = {}
+        for ordinal in ordinals:
+            held = {at: found for at, found in held.items() if at >= ordinal - 1}
+            while not held.keys() >= set(around(ordinal)):
+                found = next(decoded)
+                held[found[0]] = found
+            before, frame, after = (held[at][1] for at in around(ordinal))
+            whole = first_field(before, frame, after, self._format.conversion.fields)
+            yield ordinal, whole, held[ordinal][2]
+
+    def _frames(self, ordinals: Sequence[int]) -> Iterator[_Decoded]:
+        decoded = self._by_seeking(ordinals) if self._seekable else self._by_counting(ordinals)
+        for done, ordinal in enumerate(ordinals):
+            found = next(decoded, None)
+            if self._seekable and not self._is_frame(found, ordinal):
+                # The seek may be at fault, and not the file.
+                self._seekable = False
+                self._rewind()
+                decoded = self._by_counting(ordinals[done:])
+                found = next(decoded, None)
+            if not found or not self._is_frame(found, ordinal):
+                raise FrameMissingError(f"{self._path} is damaged: frame {ordinal} is missing.")
+            yield found
+
+    def _is_frame(self, found: _Decoded | None, ordinal: int) -> bool:
+        return bool(found and found[0] == ordinal and (found[1].pts or 0) == self._pts[ordinal])
 
     def _by_counting(self, ordinals: Sequence[int]) -> Iterator[_Decoded]:
         if ordinals[0] < self._position:
@@ -91,30 +117,46 @@ class VideoReader:
     def _until_all_sent(
         self, source: "Iterator[av.Packet[av.VideoStream]]", unsent: set[int]
     ) -> "Iterator[av.Packet[av.VideoStream]]":
-        codec = self._stream.codec_context
+        codec, interlaced = self._stream.codec_context, self._format.conversion.fields
+        # H.264 pictures that no other is predicted from need decoding only when wanted.
+        skipping = codec.name == "h264" and not interlaced
         for packet in source:
-            # H.264 pictures that no other is predicted from need decoding only when wanted.
-            spare = codec.name == "h264" and packet.pts not in unsent and packet.pts is not None
+            spare = skipping and packet.pts not in unsent and packet.pts is not None
             codec.skip_frame = "NONREF" if spare else "DEFAULT"
             yield packet
             if packet.pts is not None:
                 unsent.discard(packet.pts)
             if not unsent:
-                return
+                break
+        if interlaced:  # The second field may have a packet of its own.
+            yield from islice(source, 1)
 
     def _packets_from(self, start: int) -> "Iterator[av.Packet[av.VideoStream]]":
+        """Return the packets from a keyframe on, or failing that from the start of the file."""
         target = int(self._pts[start])
-        for margin_s in _SEEK_MARGINS_S if start else ():
+        safe = self._container.format.name.startswith(_SAFE_TO_SEEK)
+        for margin_s in _SEEK_MARGINS_S if start and safe else ():
             try:
                 earlier = target - int(margin_s / (self._stream.time_base or 1))
                 self._container.seek(earlier, stream=self._stream)
             except av.FFmpegError:
                 break
-            source = packets(self._container, self._stream)
-            for packet in source:
-                if packet.pts == target:
-                    return chain([packet], source)
-                if packet.is_keyframe and (packet.pts or 0) > target:
-                    break
+            self._packets = packets(self._container, self._stream)
+            if first := self._skip_to(target):
+                return chain([first], self._packets)
+        if start and not safe:  # Reading packets in order is still far quicker than decoding them.
+            for _ in range(2):
+                if first := self._skip_to(target):
+                    self._stream.codec_context.flush_buffers()
+                    return chain([first], self._packets)
+                self._rewind()
         self._rewind()
-        return packets(self._container, self._stream)
+        return self._packets
+
+    def _skip_to(self, keyframe_pts: int) -> "av.Packet[av.VideoStream] | None":
+        for packet in self._packets:
+            if packet.pts == keyframe_pts:
+                return packet
+            if packet.is_keyframe and (packet.pts or 0) > keyframe_pts:
+                break
+        return None

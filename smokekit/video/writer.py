@@ -16,6 +16,7 @@ import av
 from av.video.reformatter import ColorRange, VideoReformatter
 
 from smokekit.video.container import COLOUR_TAGS
+from smokekit.video.frames import FIELDS_TAG, field_order
 
 TICK_S = Fraction(1, 1_000_000)
 
@@ -83,7 +84,7 @@ class ClipWriter:
         self._last_dts = -1
         self._stream: Any
         if isinstance(first.data, av.VideoFrame):
-            self._stream = self._lossless_stream(first.data)
+            self._stream = self._lossless_stream(first.data, source)
         elif isinstance(source, Encoding):
             self._stream = self._container.add_mux_stream(
                 source.codec, width=source.width, height=source.height
@@ -92,7 +93,9 @@ class ClipWriter:
             self._stream = self._container.add_stream_from_template(source, opaque=True)
         self._stream.time_base = TICK_S
 
-    def _lossless_stream(self, frame: av.VideoFrame) -> av.VideoStream:
+    def _lossless_stream(
+        self, frame: av.VideoFrame, source: "av.VideoStream | Encoding"
+    ) -> av.VideoStream:
         layout = _PLANAR.get(frame.format.name, frame.format.name)
         fast = {supported.name for supported in av.Codec("ffvhuff", "w").video_formats or ()}
         even = frame.width % 2 == frame.height % 2 == 0
@@ -103,6 +106,10 @@ class ClipWriter:
         if frame.format.name.startswith("yuvj"):
             frame.color_range = ColorRange.JPEG
         stream.metadata.update({name: str(int(getattr(frame, name))) for name in COLOUR_TAGS})
+        if not isinstance(source, Encoding):
+            stream.metadata[FIELDS_TAG] = field_order(source)
+            if source.sample_aspect_ratio:
+                stream.codec_context.sample_aspect_ratio = source.sample_aspect_ratio
         stream.codec_context.time_base = TICK_S
         stream.codec_context.gop_size, stream.codec_context.thread_count = 1, 1
         return stream

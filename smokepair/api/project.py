@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from acquire.recording.catch_up import catch_up
+from curate.curator import curate_take
 from curate.ingest.options import ImportOptions
 from curate.project import project as stored
 from curate.project.records import Take
@@ -59,7 +60,7 @@ class Project:
         others are imported before the error is raised.
         """
         from curate.ingest.add import add_footage
-        from curate.ingest.results import ImportedSet
+        from curate.ingest.results import ImportedSet, LeftOut
 
         sources = [as_path(path) for given in paths for path in _each(given)]
         right, clean = (None if path is None else as_path(path) for path in (right, clean))
@@ -68,10 +69,10 @@ class Project:
         for result in add_footage(self.folder, sources, options):
             if isinstance(result, SmokepairError):
                 errors.append(result)
-            elif isinstance(result, ImportedSet):
-                takes += result.takes
-                for why in result.left_out:
-                    warnings.warn(f"Left out: {why}", stacklevel=2)
+            elif isinstance(result, ImportedSet | LeftOut):
+                takes += result.takes if isinstance(result, ImportedSet) else []
+                if result.left_out:
+                    warnings.warn("\n".join(["Left out:", *result.left_out]), stacklevel=2)
             else:
                 takes.append(result.take)
         _raise_all(errors)
@@ -88,6 +89,13 @@ class Project:
     def review(self, take: Take | str) -> Review:
         """Return the means to decide about a take's frames, reference and thresholds."""
         return Review(self._project, self._take(take))
+
+    def set_layout(self, take: Take | str, layout: str, swap_eyes: bool = False) -> None:
+        """Correct how a take's pictures hold the two eyes, and curate it again."""
+        from curate.ingest.eyes import set_layout
+
+        set_layout(self._project, chosen := self._take(take), layout, swap_eyes)
+        curate_take(self._project, chosen.id)
 
     def settings(self, **changes: float) -> dict[str, float]:
         """Return the project's settings. With changes, store them and curate again first."""
@@ -139,7 +147,10 @@ class Project:
             split,
             reviewed_only,
         )
-        return export(self._project, as_path(out), silent, options)
+        result = export(self._project, as_path(out), silent, options)
+        for problem in result.unreadable:
+            warnings.warn(problem, stacklevel=2)
+        return result
 
     def _take(self, take: Take | str) -> Take:
         return self._project.take(take.id if isinstance(take, Take) else take)

@@ -29,13 +29,14 @@ def density(
     """Measure the density of smoke in pictures: 0 is clear and 1 is opaque."""
     from smokekit.meter.meter import Meter, has_texture, single_frame_density
     from smokekit.meter.pyramid import build_pyramid
-    from smokekit.video.stills import read_picture
+    from smokekit.video.pictures.reading import read_picture, used_bits_of
 
-    meter = Meter(build_pyramid(read_picture(reference))) if reference else None
+    bits = used_bits_of([reference, *images]) if reference else None
+    meter = Meter(build_pyramid(read_picture(reference, bits))) if reference else None
     failed = False
     for image in images:
         try:
-            pyramid = build_pyramid(read_picture(image))
+            pyramid = build_pyramid(read_picture(image, bits))
             if meter and pyramid.size != meter.reference.size:
                 sizes = ["{}×{}".format(*picture.size) for picture in (pyramid, meter.reference)]
                 raise SmokepairError(

@@ -31,11 +31,17 @@ def desmoke(
     smoke_map: Annotated[
         bool, typer.Option("--smoke-map", help="Write the smoke maps too.")
     ] = False,
+    fps: Annotated[
+        float | None,
+        typer.Option(
+            metavar="N", min=0.001, max=10_000, help="In place of a video's own frame rate."
+        ),
+    ] = None,
 ) -> None:
     """Remove the smoke from pictures and videos."""
     from desmoke.network import apply
 
     method, name = apply.load_method(weights), str(weights or "the dark channel prior")
     with progress_bar() as progress:
-        done = apply.desmoke(paths, out, method, smoke_map, progress, name)
+        done = apply.desmoke(paths, out, method, smoke_map, progress, name, fps)
     print(f"Wrote {count(done, 'result')} to {out}, by {name}.")

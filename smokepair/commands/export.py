@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from smokepair.terminal.arguments import Format, ProjectPath, assignments
-from smokepair.terminal.output import progress_bar, say
+from smokepair.terminal.output import complain, progress_bar, say
 
 commands = typer.Typer()
 
@@ -77,3 +77,6 @@ def export(
     with progress_bar() as progress:
         result = exporting.export(Project(folder), out, progress, options)
     say(result.describe())
+    for problem in result.unreadable:
+        complain(problem)
+    raise typer.Exit(bool(result.unreadable))

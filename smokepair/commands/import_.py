@@ -43,7 +43,11 @@ def import_(
         bool, typer.Option("--join", help="Make one take of consecutive clips.")
     ] = False,
     fps: Annotated[
-        float | None, typer.Option(metavar="N", help="For folders of frames; by default 0.5.")
+        float | None,
+        typer.Option(
+            metavar="N",
+            help="Frames a second, in place of a video's own. For pictures, by default 0.5.",
+        ),
     ] = None,
     right: Annotated[
         Path | None, typer.Option(metavar="PATH", help="The right eye's video or folder.")

@@ -48,8 +48,14 @@ def _reference(project: "Project", name: str, frame: int | None) -> "FrameId":
 @commands.command(rich_help_panel=_PANEL)
 def calibrate(
     folder: ProjectPath,
-    file: Annotated[
-        Path | None, typer.Argument(metavar="[FILE]", help="OpenCV's JSON, YAML or XML.")
+    files: Annotated[
+        list[Path] | None,
+        typer.Argument(
+            metavar="[FILE]...", help="One file or two, of OpenCV, ROS, Kalibr or SCARED."
+        ),
+    ] = None,
+    unit: Annotated[
+        str | None, typer.Option(metavar="mm|cm|m", help="Of the baseline in the file.")
     ] = None,
     take: Annotated[
         str | None, typer.Option(metavar="NAME", help="A take of a checkerboard.")
@@ -63,9 +69,9 @@ def calibrate(
     from curate.project.project import Project
 
     project = Project(folder)
-    if file and not take:
-        print(depths.calibrate_from_file(project, file))
-    elif take and square_mm is not None and not file:
+    if files and not take:
+        print(depths.calibrate_from_files(project, files, unit))
+    elif take and square_mm is not None and not files:
         with progress_bar() as progress:
             board = size_named(corners), square_mm
             print(depths.calibrate_from_take(project, project.take(take), *board, progress))
@@ -109,7 +115,8 @@ def disparity(
     import numpy as np
 
     from curate.labels.matching import coloured, find_matcher
-    from smokekit.video.stills import encode, read_picture
+    from smokekit.video.pictures.maps import encode
+    from smokekit.video.pictures.reading import read_picture
 
     eyes = read_picture(left), read_picture(right)
     if eyes[0].shape != eyes[1].shape:
@@ -156,7 +163,7 @@ def mask(
     from curate.export.options import numbers
     from curate.labels.masks import Labeller, Stroke, tinted
     from curate.project.project import Project
-    from smokekit.video.stills import encode
+    from smokekit.video.pictures.maps import encode
 
     clicks = [
         (x, y, inside)

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 _REMEDIES = {
     Remedy.CONFIRM: "To go on even so, give --confirm.",
     Remedy.CURATE: "`smokepair curate` finishes it.",
+    Remedy.GIVE_FPS: "Give it with --fps.",
+    Remedy.GIVE_UNIT: "Give its unit with --unit.",
     Remedy.LABEL_DEPTH: "Run `smokepair depth`.",
     Remedy.NAME_FRAME: "Give the FRAME.",
     Remedy.REOPEN: "Run `smokepair reviewed` with --reopen.",

@@ -7,7 +7,7 @@ from curate.labels.calibration import Calibration, Rectifier
 from curate.labels.depth import label_depth
 from curate.project.frames import references_in_use
 from curate.project.labels import load_labels
-from smokekit.video.stills import decode
+from smokekit.video.pictures.maps import decode
 
 
 def board_views(calibration, poses):

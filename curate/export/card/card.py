@@ -20,7 +20,7 @@ from curate.select.settings import BAND_WIDTH, Settings
 from curate.splits.names import SPLITS
 from smokekit.checksums import CHECKSUMS
 from smokekit.version import VERSION
-from smokekit.words import count, describe_attributes
+from smokekit.words import count, describe_attributes, listed
 
 DETAILS = "dataset.json"
 
@@ -106,6 +106,7 @@ def publish(writer: Writer, about: About, provenance: Provenance) -> None:
             ]
         ),
         *map(_text, mask_remarks(writer.records)),
+        *_conversions(provenance.curation.get("takes", {})),
         *_thresholds(provenance.curation),
         *_labels(provenance),
         "## Files",
@@ -139,6 +140,15 @@ def _split_rows(records: list[dict[str, Any]]) -> list[list[str]]:
         )
         rows.append([split, *(f"{figure:,}" for figure in figures)])
     return rows
+
+
+def _conversions(takes: dict[str, Any]) -> list[str]:
+    converted = defaultdict(list)
+    for name, facts in takes.items():
+        for step in facts["conversion"]:
+            converted[step].append(name)
+    lines = [f"- {_text(step)}: {_text(listed(names, 20))}" for step, names in converted.items()]
+    return ["Some takes were converted:", "\n".join(lines)] if lines else []
 
 
 def _thresholds(curation: dict[str, Any]) -> list[str]:

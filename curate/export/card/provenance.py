@@ -55,6 +55,7 @@ def provenance_of(
             "reviewed": take.reviewed,
             "meter_version": take.summary["meter"],
             "thresholds": take.summary["thresholds"],
+            "conversion": take.summary["conversion"],
         }
         for take in takes
     }

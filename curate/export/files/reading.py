@@ -13,7 +13,8 @@ import numpy as np
 from curate.export.files.writer import RECORDS
 from smokekit.arrays import Field
 from smokekit.errors import SmokepairError
-from smokekit.video.stills import decode, read_map, read_picture
+from smokekit.video.pictures.maps import decode, read_map
+from smokekit.video.pictures.reading import read_picture
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ import numpy as np
 from curate.export.files.layouts import FOLDER_LAYOUTS
 from smokekit.arrays import Field, Picture
 from smokekit.checksums import CHECKSUMS, sha256_of
-from smokekit.video.stills import encode
+from smokekit.video.pictures.maps import encode
 
 RECORDS = "pairs.jsonl"
 

@@ -10,7 +10,7 @@ import numpy as np
 from curate.export.files.writer import Blob
 from curate.export.pictures.framing import Framing
 from curate.project.labels import Label, LabelKind
-from smokekit.video.stills import decode
+from smokekit.video.pictures.maps import decode
 
 _WINDOW = ("crop_left", "crop_top", "crop_width", "crop_height")
 

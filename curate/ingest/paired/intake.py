@@ -12,23 +12,28 @@ from typing import Any
 import cv2
 import numpy as np
 
-from curate.ingest.importer import InspectedTake, SourceClip, import_take
+from curate.ingest.importer import import_take
+from curate.ingest.inspection import DICOM_NOTE, InspectedTake, SourceClip
 from curate.ingest.paired.audit import audit
 from curate.ingest.paired.files import FilePair, PairedSet
 from curate.ingest.results import ImportedSet
+from curate.ingest.sources import unused
 from curate.project.project import Project, clean_name
 from curate.splits.views import connected, match_views
 from smokekit.arrays import Picture, Size, size_of
 from smokekit.errors import SmokepairError, explain
 from smokekit.parallel import in_order
 from smokekit.progress import Progress, silent
+from smokekit.video.conversion import ClipFormat, Conversion
+from smokekit.video.pictures.maps import decode
+from smokekit.video.pictures.reading import read_picture, readable_headers, shared_conversion
 from smokekit.video.probe import Probe
 from smokekit.video.stereo import Layout
-from smokekit.video.stills import decode, read_picture
 from smokekit.video.table import FrameTable
 from smokekit.words import listed
 
 _SKETCH = (160, 90)
+_MOST_BORDER = 0.25  # Of the shorter side, for both edges together.
 _TINY = (48, 27)
 _TWIN_MEAN, _TWIN_MOST = 0.6, 4  # In grey levels: what saving as JPEG does, and smoke does not.
 
@@ -39,6 +44,7 @@ class _Seen:
     sha256: str
     tiny: Picture
     sketch: bytes
+    suffix: str
 
 
 def import_pairs(
@@ -49,14 +55,16 @@ def import_pairs(
     progress: Progress = silent,
 ) -> ImportedSet:
     """Copy, measure and audit a set."""
-    seen, left_out = _read(found, progress)
+    seen, left_out, conversion = _read(found, progress)
     pairs = []
     for pair in (pair for pair in found.pairs if pair.smoky in seen and pair.clean in seen):
-        sizes = *seen[pair.smoky].size, *seen[pair.clean].size
-        if sizes[:2] == sizes[2:]:
-            pairs.append(pair)
+        sizes = seen[pair.smoky].size, seen[pair.clean].size
+        if _border(*sizes) is None:
+            left_out.append(
+                pair.name + " is {}×{} but its clean picture is {}×{}.".format(*sizes[0], *sizes[1])
+            )
         else:
-            left_out.append(pair.name + " is {}×{} but its clean picture is {}×{}.".format(*sizes))
+            pairs.append(pair)
     if not pairs:
         raise SmokepairError(f"{found.root} holds no pair. {listed(left_out, 3)}")
     title = clean_name((scene or found.root.resolve().name or "pairs")[:180])
@@ -74,10 +82,10 @@ def import_pairs(
     earlier = {sha256: file for (sha256, _), file in held.items()}
     for view in _by_view(fresh, seen):
         twins = {pair.name: earlier.get(seen[pair.smoky].sha256, "") for pair in view}
-        twins, name = twins | _twins(view, seen), next(names)
+        twins, name = twins | _twins(view, seen) | _without_smoke(found, view, seen), next(names)
         for split in dict.fromkeys(pair.split for pair in view):
             mine = [pair for pair in view if pair.split == split]
-            incoming = _incoming(found, f"{name} {split or ''}", mine, seen, twins)
+            incoming = _incoming(found, f"{name} {split or ''}", mine, seen, twins, conversion)
             import_take(project, incoming, name, True, progress)
     report = audit(project, progress)
     pictures = {seen[pair.smoky].sha256 for pair in pairs}
@@ -89,18 +97,28 @@ def import_pairs(
     return ImportedSet(takes, report, len(fresh), len(pairs) - len(fresh), left_out)
 
 
-def _read(found: PairedSet, progress: Progress) -> tuple[dict[Path, _Seen], list[str]]:
+def _read(found: PairedSet, progress: Progress) -> tuple[dict[Path, _Seen], list[str], Conversion]:
+    """Look at every picture. Return also what is left out, and the one conversion for all."""
+    paths = list(dict.fromkeys(path for pair in found.pairs for path in (pair.clean, pair.smoky)))
+    headers = readable_headers(paths)
+    conversion = shared_conversion(list(headers.items())) if headers else Conversion()
+
     def see(path: Path) -> _Seen | str:
         try:
-            picture = read_picture(path)
+            picture = read_picture(path, conversion.used_bits)
         except (SmokepairError, OSError) as error:
             return explain(error)
         sketch = cv2.resize(picture, _SKETCH, interpolation=cv2.INTER_AREA)
         tiny = cv2.resize(sketch, _TINY, interpolation=cv2.INTER_AREA)
         jpeg = cv2.imencode(".jpg", sketch)[1].tobytes()
-        return _Seen(size_of(picture), hashlib.sha256(picture.data).hexdigest(), tiny, jpeg)
+        return _Seen(
+            size_of(picture),
+            hashlib.sha256(picture.data).hexdigest(),
+            tiny,
+            jpeg,
+            headers[path].suffix,
+        )
 
-    paths = list(dict.fromkeys(path for pair in found.pairs for path in (pair.clean, pair.smoky)))
     seen, left_out = dict[Path, _Seen](), list(found.unmatched)
     for path, result in zip(paths, in_order(partial(see, path) for path in paths), strict=True):
         progress("Reading pictures", len(seen), len(paths))
@@ -108,7 +126,30 @@ def _read(found: PairedSet, progress: Progress) -> tuple[dict[Path, _Seen], list
             left_out.append(result)
         else:
             seen[path] = result
-    return seen, left_out
+    roots = filter(None, (found.root, found.other_root))
+    others = dict.fromkeys(path for root in roots for path in unused(root, found.files))
+    left_out += [f"{found.name(path)} is no picture of a smoky or a clean side." for path in others]
+    return seen, left_out, conversion
+
+
+def _border(smoky: Size, clean: Size) -> tuple[int, int] | None:
+    """Return the border that a clean picture loses to fit, at each side and at top and bottom."""
+    wider, taller = clean[0] - smoky[0], clean[1] - smoky[1]
+    if wider != taller or wider % 2 or not 0 <= wider <= _MOST_BORDER * min(smoky):
+        return None
+    return wider // 2, taller // 2
+
+
+def _without_smoke(
+    found: PairedSet, view: list[FilePair], seen: dict[Path, _Seen]
+) -> dict[str, str]:
+    """Return, for each smoky picture that only repeats its clean one, the name of that one."""
+    apart = {pair: cv2.absdiff(seen[pair.smoky].tiny, seen[pair.clean].tiny) for pair in view}
+    return {
+        pair.name: found.name(pair.clean)
+        for pair, levels in apart.items()
+        if levels.mean() < _TWIN_MEAN and levels.max() <= _TWIN_MOST
+    }
 
 
 def _by_view(pairs: list[FilePair], seen: dict[Path, _Seen]) -> Iterator[list[FilePair]]:
@@ -140,23 +181,32 @@ def _incoming(
     pairs: list[FilePair],
     seen: dict[Path, _Seen],
     twins: dict[str, str],
+    conversion: Conversion,
 ) -> InspectedTake:
     """Lay pairs out as frames: each clean picture once, and then the smoky ones that go with it."""
-    files: list[Path] = []
+    files: list[tuple[Path, str]] = []
+    borders = []
     entries: list[dict[str, Any]] = []
-    clean_at: dict[str, int] = {}
+    clean_at: dict[tuple[str, Size], int] = {}
 
     def add(path: Path, clean: int, twin: str = "") -> None:
-        files.append(path)
+        files.append((path, seen[path].suffix))
         entries.append(
             {"file": found.name(path), "clean": clean, "twin": twin, "sha256": seen[path].sha256}
         )
 
     for pair in pairs:
-        if (at := clean_at.setdefault(seen[pair.clean].sha256, len(files))) == len(files):
+        smoky, clean = seen[pair.smoky], seen[pair.clean]
+        if (at := clean_at.setdefault((clean.sha256, smoky.size), len(files))) == len(files):
             add(pair.clean, at)
+            if (border := _border(smoky.size, clean.size)) and any(border):
+                borders.append((at, *border))
         add(pair.smoky, at, twins[pair.name])
     ordinals = np.arange(len(files))
-    piece = SourceClip(found.root, Probe(FrameTable.of(ordinals, 2.0 * ordinals, True)), files)
+    format = ClipFormat(conversion, borders=tuple(borders))
+    piece = SourceClip(
+        found.root, Probe(FrameTable.of(ordinals, 2.0 * ordinals, True), format), files
+    )
+    notes = [DICOM_NOTE] if any(suffix == ".dcm" for _, suffix in files) else []
     settings = {"pairs": entries, "split": pairs[0].split}
-    return InspectedTake([[piece]], Layout.MONO, False, settings, name, pairs[0].split)
+    return InspectedTake([[piece]], Layout.MONO, False, settings, name, pairs[0].split, notes)

@@ -21,7 +21,7 @@ from gui.context import AppContext
 from gui.widgets.basics import button, choice, column, label, refill, row
 from gui.workers import jobs
 from smokekit.errors import SmokepairError
-from smokekit.video.stills import natural_order
+from smokekit.video.listing import natural_order
 
 _ONE_EYE = "One eye in each picture"
 

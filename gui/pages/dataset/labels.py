@@ -20,8 +20,8 @@ from gui.pages.dataset.tab import Tab
 from gui.widgets.basics import as_image, button, choice, column, label, panel, refill, row
 from gui.widgets.canvas import Canvas
 from gui.workers import dataset_jobs
+from smokekit.video.pictures.maps import decode
 from smokekit.video.stereo import EYES
-from smokekit.video.stills import decode
 
 _CLICK, _BRUSH, _DEPTH = "Click with SAM", "Brush", "Show the depth"
 _HINTS = {
@@ -66,6 +66,7 @@ class LabelsTab(Tab[_Listing]):
         self.unit = QDoubleSpinBox(
             decimals=4, minimum=1e-4, maximum=1000, value=1, prefix="Its unit: ", suffix=" mm"
         )
+        self.calibration_unit = choice(["Its own unit", "mm", "cm", "m"])
         self.board, self.corners = choice(), QLineEdit("9x6")
         self.corners.setToolTip("The board's inner corners")
         self.square = QDoubleSpinBox(
@@ -81,9 +82,16 @@ class LabelsTab(Tab[_Listing]):
                 label("References", bold=True),
                 (self.references, 1),
                 label("Stereo calibration", bold=True),
-                button(
-                    "Read a file…",
-                    lambda: context.pick("Choose a calibration", "file", self._calibrate),
+                row(
+                    button(
+                        "Read files…",
+                        lambda: context.pick(
+                            "Choose the calibration's file, or its two files",
+                            "files",
+                            self._calibrate,
+                        ),
+                    ),
+                    (self.calibration_unit, 1),
                 ),
                 label("Or a checkerboard take, and its inner corners:"),
                 self.board,
@@ -193,7 +201,9 @@ class LabelsTab(Tab[_Listing]):
         self._do(partial(Labeller.import_depth, path=paths[0], unit_mm=self.unit.value()))
 
     def _calibrate(self, paths: list[Path]) -> None:
-        self._context.run_task(dataset_jobs.calibrate_from_file, paths[0])
+        unit = self.calibration_unit
+        chosen = unit.currentText() if unit.currentIndex() else None
+        self._context.run_task(dataset_jobs.calibrate_from_files, paths, chosen)
 
     def _use_board(self) -> None:
         if take := self.board.currentText():

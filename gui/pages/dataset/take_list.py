@@ -9,13 +9,15 @@ from PySide6.QtWidgets import QTreeWidgetItem
 from curate.plan.counts import exportable
 from curate.project.frames import kept_densities
 from curate.project.project import Project
-from curate.project.records import Take
+from curate.project.records import LIKE_HALVES, Take
 from curate.select.settings import BANDS, band_of
 from gui.context import AppContext
 from gui.pages.dataset.import_dialog import ImportDialog
 from gui.pages.dataset.tab import Tab
 from gui.widgets.bands import Bands
 from gui.widgets.basics import ask, ask_text, button, column, label, row, tree
+from gui.workers import dataset_jobs
+from smokekit.video.stereo import Layout
 from smokekit.words import count, describe_attributes
 
 _Tally = Counter[int | None]
@@ -48,6 +50,7 @@ class TakeList(Tab[_Found]):
                 "Review", lambda: self._with_take(lambda take: context.review_wanted.emit(take.id))
             ),
             button("Move to a scene…", lambda: self._with_take(self._move)),
+            button("Stereo layout…", lambda: self._with_take(self._choose_layout)),
             button("Set aside, or bring back", lambda: self._with_take(self._set_aside)),
             button("Delete…", lambda: self._with_take(self._delete)),
         ]
@@ -127,6 +130,22 @@ class TakeList(Tab[_Found]):
 
     def _set_aside(self, take: Take) -> None:
         self._change(lambda project: project.update_take(take.id, set_aside=not take.set_aside))()
+
+    def _choose_layout(self, take: Take) -> None:
+        root, separate = self._context.root, take.layout == Layout.SEPARATE
+        layouts = [layout for layout in Layout if (layout is Layout.SEPARATE) == separate]
+        layouts.sort(key=lambda layout: layout != (take.settings.get(LIKE_HALVES) or take.layout))
+        choices = {str(layout): (layout, False) for layout in layouts}
+        choices |= {
+            f"{layout}, right eye first": (layout, True) for layout in layouts if layout != "mono"
+        }
+
+        def correct(chosen: str) -> None:
+            if root == self._context.root:
+                self._context.run_task(dataset_jobs.set_layout, take.id, *choices[chosen])
+
+        question = f"How do the pictures of {take.name} hold the eyes?"
+        ask_text(self, question, correct, known=choices, only_known=True)
 
     def _delete(self, take: Take) -> None:
         question = (

@@ -63,7 +63,7 @@ def test_a_reference_that_was_overwritten_with_smoke_is_refused(run, project, tm
     frames = sorted((project.root / project.clips(1)[eye].path).iterdir())
     for reference in frames[:2]:
         shutil.copyfile(frames[2], reference)
-    assert run("export", project.root, tmp_path / "out").refused("checksum", "set the take aside")
+    assert run("export", project.root, tmp_path / "out").refused("checksum", "set it aside")
     assert not (tmp_path / "out").exists()
 
 

@@ -2,6 +2,7 @@
 
 import cv2
 import numpy as np
+import pytest
 
 from curate.ingest.paired.files import find_paired_set
 from curate.project.project import Project
@@ -125,3 +126,65 @@ def test_only_names_that_say_so_make_a_pair(tmp_path):
     assert found.unmatched == ["1_2.png has no clean picture of its name."]
     (tmp_path / "take.mp4").touch()
     assert find_paired_set(tmp_path) is None
+
+
+LAYOUTS = {
+    "RESIDE's parts": ("haze/part{n}/{v}_0.8_0.{n}", "clear/{v}"),
+    "REVIDE's sequences": ("Train/hazy/C00{v}/0000{n}", "Train/gt/C00{v}/0000{n}"),
+    "BeDDE": ("city_{v}/fog/city_{v}_{n}", "city_{v}/gt/city_{v}_clear"),
+    "one clean picture": ("city {v}/fog/day{n}", "city {v}/gt/{v}"),
+    "input and output": ("input/{v}-{n}", "output/{v}-{n}"),
+}
+
+
+@pytest.mark.parametrize(
+    ("layout", "border"), [*((name, 0) for name in LAYOUTS), ("RESIDE's parts", 10)]
+)
+def test_published_sets_are_read_as_they_are_laid_out(run, project, tmp_path, layout, border):
+    truth, inside = {}, np.s_[border : -border or None, border : -border or None]
+    for view in (0, 1):
+        clean, *smoky = small_pictures(view, (0, 0.2, 0.5))
+        for number, picture in enumerate(smoky):
+            names = [f"{shape.format(v=view, n=number)}.png" for shape in LAYOUTS[layout]]
+            truth[names[0]] = picture[inside], clean[inside]
+            for name, pixels in zip(names, (picture[inside], clean), strict=True):
+                (tmp_path / "set" / name).parent.mkdir(parents=True, exist_ok=True)
+                cv2.imwrite(str(tmp_path / "set" / name), pixels)
+    (tmp_path / "set/mask").mkdir()
+    (tmp_path / "set/mask/1.mat").write_text("a mask")
+    said = run("import", project.root, tmp_path / "set").out
+    assert "4 pass every check" in said and said.count("Left out") == 1 and "mask" in said
+    run("export", project.root, tmp_path / "out")
+    rows = exported(tmp_path / "out")
+    assert {row["source_file"] for row in rows} == truth.keys()
+    assert all(
+        np.array_equal([row["smoky"], row["clean"]], truth[row["source_file"]]) for row in rows
+    )
+
+
+def test_equal_pictures_and_a_scaled_clean_one_are_no_pairs(run, project, tmp_path):
+    clean, smoky = small_pictures(0, (0, 0.3), SIZE)
+    larger = cv2.resize(clean, (SIZE[0] + 20, SIZE[1] + 20))
+    files = {
+        "1.png": clean,
+        "1_gt.png": clean,
+        "2.jpg": clean,
+        "2_gt.png": clean,
+        "3.png": smoky,
+        "3_gt.png": larger,
+    }
+    (tmp_path / "set").mkdir()
+    for name, picture in files.items():
+        cv2.imwrite(str(tmp_path / "set" / name), picture)
+    assert "0 pass every check" in run("import", project.root, tmp_path / "set").out
+    assert run("export", project.root, tmp_path / "out").refused("no pairs")
+
+
+def test_a_sequence_with_no_clean_folder_takes_no_others_pictures(tmp_path):
+    for name in ("hazy/a/0.png", "hazy/b/0.png", "gt/a/0.png"):
+        (tmp_path / name).parent.mkdir(parents=True)
+        (tmp_path / name).touch()
+    found = find_paired_set(tmp_path)
+    assert [pair.name for pair in found.pairs] == ["hazy/a/0.png"] and "hazy/b" in found.unmatched[
+        0
+    ]

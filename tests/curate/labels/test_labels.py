@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 import pytest
 
-from curate.labels.calibration import read_calibration
+from curate.labels.calibration_files import read_calibration
 from curate.project.project import Project
 from smokekit.scenes.catalogue import make_scene
 from smokekit.scenes.stereo import SecondEye
@@ -87,7 +87,7 @@ def test_a_calibration_reads_the_same_in_every_form(rig, tmp_path):
             storage.write(key.replace("K", "M"), np.array(numbers, float))
         storage.release()
     for path in tmp_path.iterdir():
-        assert read_calibration(path).values() == values
+        assert read_calibration([path]).values() == values
 
 
 @pytest.mark.parametrize(

@@ -2,8 +2,11 @@
 
 import av
 import numpy as np
+import pytest
 
 from tests.helpers import synthetic_takes as synthetic
+from tests.helpers.awkward import ffmpeg, plain_pictures
+from tests.helpers.numbered import decode_in_order
 from tests.helpers.small_takes import small_pictures
 
 
@@ -28,3 +31,24 @@ def test_a_video_keeps_its_frames_times_and_colours(run, tmp_path):
         assert np.abs(difference.mean((0, 1))).max() < 2.5
     assert (tmp_path / "same-smoke.mp4").exists()
     assert run("desmoke", clip, tmp_path / "same.mp4").refused("a new .mp4")
+
+
+@pytest.mark.parametrize(("name", "codec"), [("a.ts", "aac"), ("a.mkv", "pcm_s16le")])
+def test_a_video_keeps_its_shape_and_its_sound(run, tmp_path, name, codec):
+    beep = "-f", "lavfi", "-i", "aevalsrc='sin(3000*t)*between(t,1,1.5)':d=2:s=8000", "-c:a", codec
+    source = ffmpeg(
+        tmp_path / name,
+        plain_pictures(),
+        *beep,
+        "-vf",
+        "scale=96:108,setsar=2",
+        "-c:v",
+        "libx264",
+        rate=4,
+    )
+    out = tmp_path / "out.mp4"
+    assert run("desmoke", source, out).code == 0
+    assert [picture.shape for picture in decode_in_order(out)] == [(108, 192, 3)] * 8
+    with av.open(out) as container:
+        loud = [frame.time for frame in container.decode(audio=0) if frame.to_ndarray().max() > 0.3]
+    assert 0.85 < loud[0] < 1.1 and 1.3 < loud[-1] < 1.6

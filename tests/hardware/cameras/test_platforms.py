@@ -14,7 +14,6 @@ import cv2
 import numpy as np
 import pytest
 import serial
-from av.video.reformatter import VideoReformatter
 
 from curate.export.files.destination import staged
 from hardware.cameras import controls, discovery, kinds, systems
@@ -22,7 +21,9 @@ from hardware.cameras.stream import StreamCamera
 from hardware.drivers.registry import make_drivers
 from hardware.rig import CameraConfig, OutputConfig
 from smokekit.errors import SmokepairError
-from smokekit.video.container import open_video, to_picture
+from smokekit.video.container import open_video
+from smokekit.video.conversion import Conversion
+from smokekit.video.frames import FrameConverter
 from smokekit.video.writer import CameraFrame, ClipWriter, Encoding
 from tests.helpers import synthetic_takes as synthetic
 from tests.helpers.numbered import number_of
@@ -121,13 +122,13 @@ def test_a_raw_camera_is_stored_with_its_range_and_matrix(tmp_path, layout, colo
     frame = av.VideoFrame.from_ndarray(picture, format="bgr24").reformat(
         format=layout, dst_colorspace="ITU709", dst_color_range=colour_range
     )
-    preview = to_picture(frame, VideoReformatter())
+    preview = FrameConverter(Conversion()).picture(frame)
     writer = ClipWriter(tmp_path / "a.nut", Encoding("", 0, 0), CameraFrame(5.0, frame))
     writer.write(CameraFrame(5.0, frame))
     writer.close()
     container, stream = open_video(tmp_path / "a.nut")
     with container:
-        stored = to_picture(next(container.decode(stream)), VideoReformatter())
+        stored = FrameConverter(Conversion()).picture(next(container.decode(stream)))
     assert cv2.absdiff(stored, preview)[16, 16::32].max() <= 2
     assert layout == "gray" or cv2.absdiff(stored, picture)[16, 16::32].max() <= 4
 

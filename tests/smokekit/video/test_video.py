@@ -9,12 +9,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from smokekit.video.container import VideoError
+from smokekit.video.errors import FrameMissingError, VideoError
 from smokekit.video.footage import Clip, Footage
+from smokekit.video.listing import natural_order
+from smokekit.video.pictures.folder import clip_files, probe_pictures
+from smokekit.video.pictures.header import read_header
+from smokekit.video.pictures.reading import read_picture
 from smokekit.video.probe import probe_video
-from smokekit.video.reader import FrameMissingError
 from smokekit.video.stereo import Layout
-from smokekit.video.stills import natural_order, probe_folder, read_picture
 from smokekit.video.table import FrameTable
 from tests.helpers.numbered import decode_in_order, number_of
 from tests.helpers.videos import COUNT, H264, pictures, write
@@ -31,6 +33,11 @@ KINDS = {
     "mpeg2.mpg": ("mpeg2video", {"bf": "2", "g": "12"}),
     "uncompressed.avi": ("rawvideo", {}),
 }
+
+
+def folder_clip(folder):
+    probe = probe_pictures([(path, read_header(path)) for path in clip_files(folder)], 1)
+    return Clip(folder, probe.table, format=probe.format)
 
 
 def footage(path):
@@ -149,7 +156,7 @@ def test_eyes_are_split_from_one_picture(tmp_path, layout, swap):
         Layout.INTERLEAVED: np.stack([left, right], 1).reshape(256, 192, 3),
     }
     cv2.imwrite(str(tmp_path / "0.png"), packed[layout])
-    eyes = next(Footage([[Clip(tmp_path, probe_folder(tmp_path, 1))]], layout, swap).read([0])).eyes
+    eyes = next(Footage([[folder_clip(tmp_path)]], layout, swap).read([0])).eyes
     assert np.array_equal(eyes, [right, left] if swap else [left, right])
 
 
@@ -181,7 +188,7 @@ def test_pictures_as_people_save_them_read_alike(tmp_path):
     (tmp_path / "._2.png").write_bytes(b"x")
     Image.fromarray(np.rot90(picture[..., ::-1])).save(tmp_path / "4.png", exif=turned)
     cv2.imwrite(str(tmp_path / "5.TIF"), picture[..., 1].astype(np.uint16) * 257)
-    *frames, grey = Footage([[Clip(tmp_path, probe_folder(tmp_path, 1))]]).read(range(5))
+    *frames, grey = Footage([[folder_clip(tmp_path)]]).read(range(5))
     assert all(cv2.absdiff(frame.eyes[0], picture).mean() < 1 for frame in frames)
     assert (grey.eyes[0] == picture[..., 1:2]).all()
 

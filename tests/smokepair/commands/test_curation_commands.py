@@ -323,5 +323,6 @@ def test_damage_in_mid_video_makes_frames_corrupt_and_not_smoky(run, video, tmp_
             hurt.mux(packet)
     assert run("import", tmp_path / "p", tmp_path / "hurt.mkv").code == 0
     rows = verdicts(run, tmp_path / "p")
-    assert {row["reason"] for at, row in rows.items() if 60 <= at < 80} == {"corrupt"}
-    assert next(row for at, row in rows.items() if at >= 85)["status"] == "kept"
+    assert {row["reason"] for row in rows.values() if 6 <= row["time_s"] < 8} == {"corrupt"}
+    after = next(row for row in rows.values() if row["time_s"] >= 8)
+    assert after["status"] == "kept" and abs(after["density"] - 0.12 * (after["time_s"] - 3)) < 0.03

@@ -66,6 +66,7 @@ def upgrade() -> None:
     op.add_column("decisions", sa.Column("seen", sa.JSON(), nullable=False, server_default="[]"))
     _record_what_was_seen(op.get_bind())
     _reshape_frames()
+    op.add_column("clips", sa.Column("format", sa.JSON()))
     op.alter_column("takes", "survey", new_column_name="summary")
     op.execute(
         sa.text(

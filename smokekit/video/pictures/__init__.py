@@ -1,0 +1,1 @@
+"""Picture files of every kind, and folders of them read as a video."""
