@@ -5,6 +5,7 @@ in a patch cut from the detail picture.
 """
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 
 import cv2
 import numpy as np
@@ -22,6 +23,9 @@ _LEAST_UNVEILED, _MOST_UNVEILED = 0.2, 0.6  # In opacity.
 # Chances of an object, from the spoils and optics benchmarks.
 _POSSIBLE, _SURE = 0.4, 0.93
 _SURE_AT_BOTH_ZOOMS = 0.63  # Their mean.
+# From simulated rooms, with and without a tip that moves.
+_DEPTH_PATCH_PX, _SAME_PLACE_PX, _SAME_COLOUR_LEVELS = 44, 10, 4
+_MOST_LEFT_LEVELS, _MOST_LEFT_SHARE = 16, 0.56
 
 
 def changed_spots(
@@ -55,7 +59,44 @@ def changed_spots(
         spot
         for spot in spots
         if near[spot] >= _SURE or near[spot] + nearer.get(spot, 0) > 2 * _SURE_AT_BOTH_ZOOMS
+        if not _is_step_in_depth(_patch(frame, spot, 1), _patch(reference, spot, 1), spots[spot])
     ]
+
+
+def _is_step_in_depth(patch: Picture, clean: Picture, opacity: float) -> bool:
+    """Whether the middle of a patch differs only as a near thing does from a far one in smoke.
+
+    Such a difference follows the reference's own outlines: places that are close together and
+    have one colour there still have one colour. A thing that moves makes a new outline.
+    """
+    top, left = ((side - _DEPTH_PATCH_PX) // 2 for side in patch.shape[:2])
+    middle = np.s_[top : top + _DEPTH_PATCH_PX, left : left + _DEPTH_PATCH_PX]
+    seen, known = (
+        cv2.GaussianBlur(picture.astype(np.float32), (0, 0), 0.7)[middle]
+        for picture in (patch, clean)
+    )
+    added = (seen - (1 - opacity) * known).reshape(-1, 3)
+
+    def unexplained(weights: Field) -> float:
+        left_over = added - weights @ added / weights.sum(1, keepdims=True)
+        levels = np.linalg.norm(cv2.blur(left_over.reshape(seen.shape), (3, 3)), axis=2)
+        return float(levels[2:-2, 2:-2].max())
+
+    alike = _likeness(known.reshape(-1, 3) / _SAME_COLOUR_LEVELS)
+    left_by_outlines = unexplained(_nearness() * alike)
+    return left_by_outlines < min(_MOST_LEFT_LEVELS, _MOST_LEFT_SHARE * unexplained(_nearness()))
+
+
+def _likeness(points: Field) -> Field:
+    """Return a Gaussian of the distance between each two points."""
+    squares = (points * points).sum(1) / 2
+    return np.asarray(np.exp((points @ points.T - squares - squares[:, None]).clip(-50, 0)))
+
+
+@cache
+def _nearness() -> Field:
+    places = np.indices((_DEPTH_PATCH_PX, _DEPTH_PATCH_PX), np.float32).reshape(2, -1).T
+    return _likeness(places / _SAME_PLACE_PX)
 
 
 def _unveiled(patch: Picture, clean: Picture, opacity: float) -> Picture:

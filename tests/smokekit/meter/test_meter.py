@@ -162,3 +162,13 @@ def test_an_opaque_jet_and_its_shadow_are_smoke_in_the_picture_that_holds_them(r
     assert jet.opacity.max() > 0.95 and own_verdict(read(clean, frame), Settings()) is None
     back = read(frame, clean)
     assert back.reference_smoke_share > 0.03 > back.smoke_share
+
+
+def test_a_near_thing_before_a_far_wall_is_no_change_in_smoke():
+    scene = make_scene("daylight", 9003, (1920, 1080))
+    curve = list(enumerate((0, 0.4, 0.5, 0.6, 0.65)))
+    clean, *smoky = map(
+        build_pyramid, synthetic.Script(scene.clean, curve, depth=scene.depth, fps=1).pictures()
+    )
+    readings = Meter(clean).read(smoky)
+    assert not any(Finding.OBJECT.cells(reading.findings).any() for reading in readings)
