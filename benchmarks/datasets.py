@@ -12,11 +12,11 @@ from PIL import Image
 from acquire.protocol.steps import Protocol
 from acquire.run.capture import capture
 from benchmarks.speed import measured
-from curate.export.pictures.clocks import find_clocks
+from curate.export.pictures.find_clocks import find_clocks
 from curate.export.pictures.realign import Realigner
 from curate.project.project import Project
 from curate.review.review import Review
-from curate.splits.views import black_border
+from curate.splits.match_views import black_border
 from hardware.rig import simulated_rig
 from smokekit.scenes.catalogue import SETTINGS, make_scene
 from smokekit.scenes.props import BurntInClock

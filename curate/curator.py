@@ -25,7 +25,7 @@ from curate.project.records import (
 )
 from curate.project.schema import takes
 from curate.select.by_hand import apply_decisions
-from curate.select.checks.table import CHECKS
+from curate.select.checks.frame_checks import CHECKS
 from curate.select.comparison import Comparer
 from curate.select.result import Selection, unpaired
 from curate.select.selection import SELECTION_VERSION, ChosenReference, Selector, select_take

@@ -101,6 +101,12 @@ def _walk(app: QApplication, project: Path, options: argparse.Namespace) -> None
     window.review.thresholds.close()
     window.turn_to(window.dataset)
     shoot("dataset")
+    importer = window.dataset.takes.importer
+    importer.sources.addItems(["D:/card/part 1.mp4", "D:/card/part 2.mp4"])
+    importer.join.setChecked(True)
+    importer.show()
+    shoot("import", importer)
+    importer.close()
     window.dataset.tabs.setCurrentIndex(1)
     shoot("plan")
     window.dataset.tabs.setCurrentIndex(3)

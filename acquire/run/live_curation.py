@@ -18,7 +18,7 @@ from curate.measure.stored import read_frame, same_view_index
 from curate.project.frames import store_measurements
 from curate.project.project import Project
 from curate.project.records import FrameId, Status, Take
-from curate.select.checks.table import SPOILT
+from curate.select.checks.frame_checks import SPOILT
 from curate.select.comparison import PLUME_SHARE, Comparer, Comparison, comparison_of
 from curate.select.references.finder import NoReference
 from curate.select.selection import Selector

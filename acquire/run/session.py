@@ -102,7 +102,7 @@ class Session:
             if progress.sees_clear:
                 yield from run_steps([_DRIFT_STEP], progress, self._rig)
             else:
-                self._note("The room was not seen to clear.")
+                self._note("The app could not confirm that the smoke has gone.")
 
     def _tick(self, demand: Demand, live: LiveCuration, permission: FogPermission) -> bool:
         """Act on one demand, and return whether the take may go on."""

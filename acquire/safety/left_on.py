@@ -30,4 +30,6 @@ def send_off_again(left: list[LeftOn]) -> None:
         if len(failures) == before:
             forget(record.record)
     if failures:
-        raise SmokepairError(f"Off was NOT delivered: use the cut-off switch. {failures[0]}")
+        raise SmokepairError(
+            f"The OFF command was NOT delivered. Use the cut-off switch. {failures[0]}"
+        )

@@ -137,8 +137,10 @@ class RigOutputs:
         for record in self._cued.values():
             record.release(off=False)
         if self.alarm and self._outputs.keeps_trying:
-            raise NotOffError(f"{self.alarm} If the link is back within an hour, off is sent.")
+            raise NotOffError(
+                f"{self.alarm} If the connection returns within an hour, OFF is sent."
+            )
         if self.alarm:
-            raise NotOffError(f"{self.alarm} The guard has died, so nothing will send off.")
+            raise NotOffError(f"{self.alarm} The safety guard has died, so nothing will send OFF.")
         if names := " and the ".join(sorted(self._unconfirmed)):
             raise NotOffError(f"Nobody confirmed that the {names} is off. SWITCH IT OFF NOW.")

@@ -15,7 +15,7 @@ from curate.measure.source import thumbnail
 from curate.measure.stored import read_frame, same_view_index
 from curate.project.project import Project
 from curate.project.records import Reason
-from curate.select.checks.table import failure, is_clear, shows_smoke
+from curate.select.checks.frame_checks import failure, is_clear, shows_smoke
 from curate.select.comparison import Comparison, comparison_of
 from curate.select.references.leftovers import leftover_density
 from curate.select.settings import Settings, load_settings

@@ -13,7 +13,7 @@ from curate.export.files.destination import check_destination, staged
 from curate.export.files.writer import Sample, Writer
 from curate.export.options import CLOCK_OUTCOMES, Options
 from curate.export.pairs import ExportPlan, plan_export
-from curate.export.pictures.columns import Columns
+from curate.export.pictures.label_columns import Columns
 from curate.export.pictures.render import Renderer, TakeSource
 from curate.export.remarks import label_remarks, mask_remarks
 from curate.export.snapshot import take_snapshot

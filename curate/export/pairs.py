@@ -9,9 +9,9 @@ from curate.plan.counts import exportable
 from curate.project.frames import list_frames
 from curate.project.records import FrameId, FrameRow, Status, Take
 from curate.review.summary import why_no_pair
+from curate.splits.assign import load_rule
 from curate.splits.balance import spread_evenly
 from curate.splits.names import TEST, TRAIN
-from curate.splits.splits import load_rule
 from smokekit.words import count
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from statistics import fmean
 from typing import Any
 
-from curate.export.pictures.columns import Columns
+from curate.export.pictures.label_columns import Columns
 from curate.project.frames import references_in_use
 from curate.project.labels import load_labels
 from curate.project.project import Project
@@ -24,7 +24,7 @@ def mask_remarks(records: Records) -> list[str]:
     mean = fmean(record["masked_share"] for record in records)
     return [
         f"Masked in black: {mean:.1%} of all pixels, in {len(masked):,} of "
-        f"{count(len(records), 'picture')}. It is up to {listed(takes)}."
+        f"{count(len(records), 'picture')}. The most in each take: {listed(takes)}."
     ]
 
 

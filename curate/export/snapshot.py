@@ -9,7 +9,7 @@ from curate.export.options import Options
 from curate.plan.counts import exportable
 from curate.project.project import Project
 from curate.project.records import Take, UnreadableTakeError
-from curate.splits.splits import Splits, assign_splits
+from curate.splits.assign import Splits, assign_splits
 from smokekit.errors import SmokepairError
 from smokekit.progress import Progress
 

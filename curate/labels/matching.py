@@ -6,7 +6,7 @@ from importlib.metadata import entry_points
 import cv2
 import numpy as np
 
-from curate.splits.views import black_border
+from curate.splits.match_views import black_border
 from smokekit.arrays import Field, Mask, Picture
 from smokekit.errors import SmokepairError
 

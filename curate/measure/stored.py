@@ -15,8 +15,8 @@ from curate.project.records import FrameId, Take
 from smokekit.progress import Progress
 
 if TYPE_CHECKING:
+    from curate.measure.leftover_candidates import SameViewIndex
     from curate.measure.measurer import Measurer
-    from curate.measure.same_view import SameViewIndex
     from smokekit.video.footage import Frame
 
 _SAME_VIEW_LISTED = "same_view_listed"
@@ -58,7 +58,7 @@ def read_frame(project: Project, frame: FrameId) -> "Frame":
 
 def same_view_index(project: Project) -> "SameViewIndex":
     """Return the clean frames against which leftover smoke is judged."""
-    from curate.measure.same_view import SameViewIndex
+    from curate.measure.leftover_candidates import SameViewIndex
 
     with project.index.read() as connection:
         jpegs = clean_frames.clean_thumbnails(connection)

@@ -10,7 +10,7 @@ from itertools import combinations, product
 from curate.plan.counts import SceneCount, count_scenes
 from curate.project.project import Project, clean_name
 from curate.select.settings import BANDS
-from curate.splits.splits import load_rule, store_rule
+from curate.splits.assign import load_rule, store_rule
 from smokekit.errors import SmokepairError
 from smokekit.words import count, describe_attributes, folded
 

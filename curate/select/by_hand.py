@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from curate.project.decisions import Decisions
 from curate.project.records import Origin, Reason, SelectedFrame, Status, Verdict
-from curate.select.checks.table import dropped
+from curate.select.checks.frame_checks import dropped
 
 
 def apply_decisions(frames: Sequence[SelectedFrame], decisions: Decisions) -> dict[int, Verdict]:

@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import Any
 
 from curate.project.records import Origin, Reason, Status, Verdict
-from curate.select.checks.table import dropped, failure, own_verdict
+from curate.select.checks.frame_checks import dropped, failure, own_verdict
 from curate.select.comparison import Comparer, Comparison
 from curate.select.result import Selection, overlay_chance, selected
 from curate.select.settings import Settings

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from curate.project.findings import pack_findings
 from curate.project.records import Origin, Reason, SelectedFrame, Status, Verdict
-from curate.select.checks.table import dropped, realignment_px
+from curate.select.checks.frame_checks import dropped, realignment_px
 from curate.select.comparison import Comparer, Comparison
 from curate.select.references.finder import NoReference
 from curate.select.settings import Settings

@@ -21,11 +21,15 @@ from curate.project.records import (
     Take,
     Verdict,
 )
+from curate.select.checks.change_after_smoke import doubt_drift
 from curate.select.checks.dark_smoke import recognise_dark_smoke
-from curate.select.checks.doubts import doubt_hidden_changes, doubt_hints, doubt_thick_frames
-from curate.select.checks.drift import doubt_drift
+from curate.select.checks.frame_checks import dropped, own_verdict, shows_smoke
+from curate.select.checks.neighbour_checks import (
+    doubt_hidden_changes,
+    doubt_hints,
+    doubt_thick_frames,
+)
 from curate.select.checks.redundancy import thin_out
-from curate.select.checks.table import dropped, own_verdict, shows_smoke
 from curate.select.comparison import Comparer, Comparison
 from curate.select.paired import select_pairs
 from curate.select.references.finder import NoReference

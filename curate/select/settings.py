@@ -60,7 +60,9 @@ class Settings:
     changed_share: float = _setting(
         0.001, (0, 1), "This share of the picture may change", (0, 0.05, 0.001)
     )
-    paired_changed_share: float = _setting(0.03, (0, 1), "The same, flagged, in an imported pair")
+    paired_changed_share: float = _setting(
+        0.03, (0, 1), "An imported pair is kept, with a warning, if up to this share changes"
+    )
     restless_share: float = _setting(
         0.02, (0, 0.2), "Mask restless places of up to this share", (0, 0.1, 0.002)
     )

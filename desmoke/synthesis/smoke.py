@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from curate.splits.views import black_border
+from curate.splits.match_views import black_border
 from smokekit.arrays import Field, Picture, Size, size_of
 from smokekit.imaging import optics
 from smokekit.imaging.jet import Jet

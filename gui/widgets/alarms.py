@@ -25,7 +25,7 @@ class AlarmBanner(Banner):
         self._context = context
         self._standing, self._status = "", Status("")
         self._left: list[LeftOn] = []
-        self.send = button("Send off", self._send_off, big=True)
+        self.send = button("Send the OFF command", self._send_off, big=True)
         self.send.hide()
         if layout := self.layout():
             layout.addWidget(self.send)
@@ -81,7 +81,7 @@ class AlarmBanner(Banner):
             self._look_for_left_on()
 
         def sent(_: None) -> None:
-            self._context.said.emit("Off was sent. Look to see that the fog has stopped.", "info")
+            self._context.said.emit("OFF was sent. Check that the fog has stopped.", "info")
             self._look_for_left_on()
 
         self.send.hide()

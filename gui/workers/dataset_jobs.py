@@ -63,7 +63,7 @@ def split(
     reset: bool,
 ) -> Outcome:
     """Store a rule, and give scenes their splits."""
-    from curate.splits.splits import Rule, assign_splits
+    from curate.splits.assign import Rule, assign_splits
 
     job.progress("Comparing views", 0, 0)
     rule = Rule(by, seed, numbers(shares, "80,10,10"))

@@ -32,7 +32,7 @@ def nothing(job: Job) -> None:
 
 def catch_up(job: Job, root: Path) -> Outcome:
     """Finish what a crash left, and apply the settings to every take."""
-    from acquire.recording import catch_up as core
+    from acquire.recording import recover_project as core
 
     return as_outcome(core.catch_up(Project(root), job.progress))
 

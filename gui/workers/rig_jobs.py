@@ -26,16 +26,16 @@ def preview(job: Job, camera: CameraConfig) -> None:
 
 def watch_room(job: Job, root: Path, scene: str, camera: CameraConfig) -> None:
     """Show a camera's picture and its density until stopped."""
-    from acquire.rig import room
+    from acquire.rig import between_takes
 
-    room.watch_room(Project(root), scene, camera, job.controls, job.watch)
+    between_takes.watch_room(Project(root), scene, camera, job.controls, job.watch)
 
 
 def clear_room(job: Job, root: Path, scene: str, rig: Rig) -> str:
     """Run the suction until the view matches its reference."""
-    from acquire.rig import room
+    from acquire.rig import between_takes
 
-    return room.clear_room(Project(root), scene, rig, job.controls, job.watch)
+    return between_takes.clear_room(Project(root), scene, rig, job.controls, job.watch)
 
 
 def check(job: Job, root: Path, scene: str, rig: Rig, protocol: Protocol) -> list[Check]:

@@ -52,7 +52,7 @@ class Link:
                     time.sleep(_RETRY_S)
                 self._send(OFF)
                 if failing:
-                    self._tell("recovered", "The link is back, and off was sent on it.")
+                    self._tell("recovered", "The connection is back, and the OFF command was sent.")
                 failing = False
                 self.tried.set()
                 self._serve()
@@ -90,7 +90,7 @@ class Link:
         if self.may_be_on:
             self._tell(
                 "fault",
-                f"THE {names.upper()} MAY STILL BE ON: off cannot be delivered to {where} "
+                f"THE {names.upper()} MAY STILL BE ON: OFF cannot be delivered to {where} "
                 f"({error}). Use the cut-off switch now.",
             )
         else:

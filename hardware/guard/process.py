@@ -66,7 +66,7 @@ class _Guard:
             for link in self._links:
                 link.thread.join(max(0.0, ends_s - time.perf_counter()))
             if any(link.may_be_on for link in self._links):
-                self._say("fault", "The guard has given up, and nothing sends off any more.")
+                self._say("fault", "The guard has given up, and nothing sends OFF any more.")
             else:
                 forget(self._record)
                 self._say("closed")

@@ -1,4 +1,4 @@
-"""HDR and wide-gamut pictures, as their tags describe them, brought to BT.709 by FFmpeg."""
+"""HDR and wide-gamut pictures, as their tags describe them, brought to BT.709."""
 
 import threading
 from fractions import Fraction

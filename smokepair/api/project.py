@@ -6,7 +6,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from acquire.recording.catch_up import catch_up
+from acquire.recording.recover_project import catch_up
 from curate.curator import curate_take
 from curate.ingest.options import ImportOptions
 from curate.project import project as stored

@@ -60,7 +60,7 @@ def test_rig(
 @commands.command()
 def clear(folder: ProjectPath, rig: RigFile = None, yes: Yes = False) -> None:
     """Run the suction until the view matches its reference."""
-    from acquire.rig.room import clear_room
+    from acquire.rig.between_takes import clear_room
     from curate.project.project import Project
     from smokepair.terminal.operator import ask_to_fire, operator, pick_rig, with_advice
 
@@ -81,7 +81,7 @@ def off(
         bool, typer.Option("--confirm", help="You have switched off by hand: end the alarm.")
     ] = False,
 ) -> None:
-    """Send off to every rig that a crash may have left on."""
+    """Send the OFF command to every rig that a crash may have left on."""
     from acquire.safety.left_on import send_off, send_off_again
     from hardware.guard.armed import forget, left_on
     from hardware.rig import load_rig
@@ -89,7 +89,7 @@ def off(
 
     if rig:
         send_off(load_rig(rig))
-        print(f"Off was sent to the wired outputs of {rig}.")
+        print(f"OFF was sent to the wired outputs of {rig}.")
     left = left_on()
     if confirm:
         for record in left:
@@ -98,7 +98,7 @@ def off(
         return
     if wired := [record for record in left if not record.manual]:
         send_off_again(wired)
-        print("Off was sent. Look to see that the fog has stopped.")
+        print("OFF was sent. Check that the fog has stopped.")
     for record in (record for record in left if record.manual):
         raise SmokepairError(f"{record.alarm} Then run `smokepair off --confirm`.")
     if not (left or rig):

@@ -27,7 +27,7 @@ def split(
     seed: Annotated[int | None, typer.Option(metavar="N")] = None,
     shares: Annotated[str | None, typer.Option(metavar="80,10,10")] = None,
     reset: Annotated[
-        bool, typer.Option("--reset", help="Draw every split anew, the test set too.")
+        bool, typer.Option("--reset", help="Assign every scene again, in the test set too.")
     ] = False,
     as_json: AsJson = False,
 ) -> None:
@@ -35,8 +35,8 @@ def split(
     from curate.export.options import numbers
     from curate.plan.counts import count_scenes
     from curate.project.project import Project
+    from curate.splits.assign import assign_splits, load_rule
     from curate.splits.names import SPLITS
-    from curate.splits.splits import assign_splits, load_rule
 
     project = Project(folder)
     changes = {"by": by, "seed": seed, "shares": shares and numbers(shares, "80,10,10")}

@@ -20,10 +20,10 @@ def warn_of_fog_left_on(command: str | None, arguments: Sequence[str]) -> None:
         print(f"\a{record.alarm}", file=sys.stderr, flush=True)
         if record.manual:
             print("Then run `smokepair off --confirm`.", file=sys.stderr)
-        elif answers_yes("Send off now? Type yes: "):
+        elif answers_yes("Send the OFF command now? Type yes: "):
             from acquire.safety.left_on import send_off_again
 
             send_off_again([record])
-            print("Off was sent.", file=sys.stderr)
+            print("OFF was sent.", file=sys.stderr)
         else:
-            print("Nothing has been sent. `smokepair off` sends off.", file=sys.stderr)
+            print("Nothing has been sent. `smokepair off` sends the OFF command.", file=sys.stderr)

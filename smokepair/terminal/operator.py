@@ -69,7 +69,7 @@ def with_advice(rig: Rig, file: Path | None) -> Iterator[None]:
         yield
     except SceneRefusedError as error:
         if error.check.outcome is Outcome.SMOKY:
-            raise SmokepairError(f"{error} To go on all the same, give --despite-smoke.") from error
+            raise SmokepairError(f"{error} To go on even so, give --despite-smoke.") from error
         raise
     except (ArmingError, CameraError) as error:
         key: tuple[str, ...] = ("camera", "source")

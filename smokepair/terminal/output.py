@@ -57,7 +57,7 @@ def summarise(project: "Project", take: "Take") -> None:
 
 def curate_all(project: "Project") -> NoReturn:
     """Bring every take up to date, print what each yields, and exit."""
-    from acquire.recording.catch_up import catch_up
+    from acquire.recording.recover_project import catch_up
 
     with progress_bar() as progress:
         outcomes = list(catch_up(project, progress))

@@ -156,7 +156,7 @@ def test_the_window_opens_with_the_alarm_of_a_double_death_and_sends_off(widget,
     tech.arrive()
     tech.wait(lambda: "FOG MAY STILL BE ON" in tech.window.cue.message.text())
     assert not widget.messages
-    tech.click("Send off")
+    tech.click("Send the OFF command")
     tech.wait(lambda: not tech.window.cue.isVisible())
     assert widget.state[1] == 0 and not left_on(0)
 
@@ -174,7 +174,7 @@ def test_the_window_raises_an_alarm_when_its_worker_and_the_guard_die(widget, te
     for status in (Status("", cue="Switch the suction ON."), Status("")):
         tech.context.rig_reported.emit(status)
         assert "FOG MAY STILL BE ON" in tech.window.cue.message.text() and widget.state[1]
-    tech.click("Send off")
+    tech.click("Send the OFF command")
     tech.wait(lambda: not (tech.window.cue.isVisible() or widget.state[1]))
 
 

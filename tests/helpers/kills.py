@@ -7,7 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from acquire.recording.catch_up import catch_up
+from acquire.recording.recover_project import catch_up
 from curate.export.export import export
 from curate.project.frames import list_frames
 from curate.project.integrity import check_export, check_project

@@ -5,11 +5,11 @@ from typing import Any
 
 from curate.export.options import CLOCK_OUTCOMES, Options
 from curate.export.pairs import ExportPlan
-from curate.export.pictures.columns import Columns
+from curate.export.pictures.label_columns import Columns
 from curate.project.labels import Label
 from curate.project.project import Project
 from curate.select.settings import load_settings
-from curate.splits.splits import load_rule
+from curate.splits.assign import load_rule
 from smokekit.meter.version import METER_VERSION
 
 

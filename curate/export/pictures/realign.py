@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from curate.select.checks.table import REALIGNED_WITHIN_PX
+from curate.select.checks.frame_checks import REALIGNED_WITHIN_PX
 from smokekit.arrays import Mask, Picture, size_of
 from smokekit.meter.alignment import Aligner, undo
 from smokekit.meter.pyramid import build_pyramid

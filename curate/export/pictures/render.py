@@ -11,9 +11,9 @@ import numpy as np
 from curate.export.files.writer import Blob, Clean, Sample
 from curate.export.options import Options, thickness_of
 from curate.export.pairs import Batch, density_of
-from curate.export.pictures.clocks import SURELY_TEXT, find_clocks
-from curate.export.pictures.columns import Columns
-from curate.export.pictures.framing import Framing
+from curate.export.pictures.find_clocks import SURELY_TEXT, find_clocks
+from curate.export.pictures.label_columns import Columns
+from curate.export.pictures.mask_and_crop import Framing
 from curate.export.pictures.realign import Realigner
 from curate.labels.calibration import Calibration, Rectifier
 from curate.project.decisions import load_decisions
@@ -25,7 +25,7 @@ from curate.project.pictures import TakePictures
 from curate.project.project import Project
 from curate.project.records import FrameRow
 from curate.select.settings import settings_of
-from curate.splits.views import black_border
+from curate.splits.match_views import black_border
 from smokekit.arrays import Mask, Picture, Region, size_of
 from smokekit.errors import SmokepairError
 from smokekit.meter.meter import Meter

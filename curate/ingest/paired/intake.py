@@ -19,7 +19,7 @@ from curate.ingest.paired.files import FilePair, PairedSet
 from curate.ingest.results import ImportedSet
 from curate.ingest.sources import unused
 from curate.project.project import Project, clean_name
-from curate.splits.views import connected, match_views
+from curate.splits.match_views import connected, match_views
 from smokekit.arrays import Picture, Size, size_of
 from smokekit.errors import SmokepairError, explain
 from smokekit.parallel import in_order

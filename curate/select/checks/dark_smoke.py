@@ -3,7 +3,7 @@
 from dataclasses import replace
 from statistics import median
 
-from curate.select.checks.table import own_verdict
+from curate.select.checks.frame_checks import own_verdict
 from curate.select.comparison import Comparison
 from curate.select.settings import Settings
 

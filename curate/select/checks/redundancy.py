@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from curate.project.records import Reason, Status, Verdict
-from curate.select.checks.table import dropped
+from curate.select.checks.frame_checks import dropped
 from curate.select.comparison import Comparison
 from curate.select.settings import Settings, band_centre, band_of
 from smokekit.arrays import Field

@@ -7,10 +7,10 @@ from enum import StrEnum
 import numpy as np
 
 from curate.project.records import FrameId
+from curate.select.checks.frame_checks import matches, own_verdict
 from curate.select.checks.light_jumps import LightJumps
-from curate.select.checks.table import matches, own_verdict
 from curate.select.comparison import PLAIN_LEVELS, Comparer, Comparison, grown
-from curate.select.references.restless import restless_cells
+from curate.select.references.changing_regions import restless_cells
 from curate.select.settings import Settings
 from smokekit.arrays import Mask
 from smokekit.meter.reading import Finding

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from curate.project.records import FrameId
-from curate.select.checks.table import shows_smoke
+from curate.select.checks.frame_checks import shows_smoke
 from curate.select.comparison import Comparer, Comparison
 from curate.select.settings import Settings
 from smokekit.errors import SmokepairError

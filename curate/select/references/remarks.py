@@ -31,7 +31,7 @@ def reference_remarks(
         name, own = f"Its reference, frame {frame.ordinal},", frame.take_id == measurements.take_id
         if reference.masked is not None:
             share = reference.masked.mean()
-            remarks.append(f"{name} is restless or hazy in places, so {share:.1%} is masked.")
+            remarks.append(f"{name} has hazy or changing places, so {share:.1%} is masked.")
         if not reference.is_clean:
             remarks.append(f"{name} holds smoke, as other frames show.")
         elif own and measurements.haze(frame.ordinal) > HAZY_ALONE:

@@ -9,8 +9,8 @@ import numpy as np
 
 from curate.project.records import FrameId, Reason
 from curate.select.checks.dark_smoke import recognise_dark_smoke
+from curate.select.checks.frame_checks import failure, is_spoilt, matches, shows_smoke
 from curate.select.checks.light_jumps import LightJumps
-from curate.select.checks.table import failure, is_spoilt, matches, shows_smoke
 from curate.select.comparison import Comparer, Comparison
 from curate.select.references.finder import NoReference, Reference, ReferenceFinder
 from curate.select.settings import Settings

@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QLineEdit, QSpinBox, QTreeWidgetItem
 from curate.export.options import THICKNESSES, thickness_of
 from curate.plan.counts import SceneCount, count_scenes
 from curate.project.project import Project
+from curate.splits.assign import Rule, load_rule
 from curate.splits.names import SPLITS, TEST
-from curate.splits.splits import Rule, load_rule
 from gui.context import AppContext
 from gui.pages.dataset.tab import Tab
 from gui.widgets.basics import ask, button, choice, column, label, refill, row, tree
@@ -41,7 +41,7 @@ class SplitsTab(Tab[tuple[list[SceneCount], Rule]]):
             label("Seed", wrap=False),
             self.seed,
             button("Split new scenes", self._assign),
-            button("Draw anew…", self._reset),
+            button("Assign again…", self._reset),
         )
         moves = [button(f"Move to {split}", partial(self._move, split)) for split in SPLITS]
         self.setLayout(column(label(_WHAT), rule, (self.scenes, 1), row(*moves, None)))
@@ -76,8 +76,8 @@ class SplitsTab(Tab[tuple[list[SceneCount], Rule]]):
         self._context.run_task(dataset_jobs.split, *rule, by_hand, reset)
 
     def _reset(self) -> None:
-        question = "Draw every split anew? Results on the old test set will not be comparable."
-        ask(self, question, "Draw anew", lambda: self._assign(reset=True))
+        question = "Assign every scene again? Results on the old test set will not be comparable."
+        ask(self, question, "Assign again", lambda: self._assign(reset=True))
 
     def _move(self, split: str) -> None:
         for item in (selected for selected in self.scenes.selectedItems() if selected.parent()):

@@ -149,7 +149,7 @@ class TakeList(Tab[_Found]):
 
     def _delete(self, take: Take) -> None:
         question = (
-            f"Delete {take.name} and its video for good? "
+            f"Delete {take.name} and its video permanently? "
             "To leave it out of exports, set it aside instead."
         )
         ask(self, question, "Delete", self._change(lambda project: project.delete_take(take)))

@@ -145,7 +145,7 @@ class RigPage(QWidget):
         tables = self._tables() | instead
         if HIDDEN in str(tables["camera"]):
             self._context.fail(
-                SmokepairError(f"Type what stands for {HIDDEN} in the camera's settings.")
+                SmokepairError(f"In the camera's settings, replace {HIDDEN} with the real text.")
             )
             return None
         try:

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from acquire.protocol.steps import Protocol, load_protocol
-from acquire.recording.catch_up import catch_up
+from acquire.recording.recover_project import catch_up
 from acquire.run.capture import capture
 from acquire.run.operator import Controls, Outcome, SceneRefusedError
 from acquire.safety.lost_view import LostViewDetector

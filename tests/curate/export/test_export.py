@@ -15,7 +15,7 @@ from curate.export.card.about import change_about
 from curate.export.export import export
 from curate.export.files.layouts import FORMATS
 from curate.export.options import Options
-from curate.export.pictures.clocks import find_clocks
+from curate.export.pictures.find_clocks import find_clocks
 from curate.project.project import Project
 from curate.review.review import Review
 from curate.select.change_settings import change_settings

@@ -10,9 +10,13 @@ from hypothesis import strategies as st
 from curate.project.decisions import Decisions
 from curate.project.records import FrameId, Origin
 from curate.select.by_hand import apply_decisions
-from curate.select.checks.doubts import doubt_hidden_changes, doubt_hints, doubt_thick_frames
+from curate.select.checks.frame_checks import failure, own_verdict
+from curate.select.checks.neighbour_checks import (
+    doubt_hidden_changes,
+    doubt_hints,
+    doubt_thick_frames,
+)
 from curate.select.checks.redundancy import thin_out
-from curate.select.checks.table import failure, own_verdict
 from curate.select.comparison import Comparison
 from curate.select.result import selected
 from curate.select.sampler import interval_samples

@@ -155,7 +155,7 @@ def test_a_change_inside_the_white_out_splits_the_pairs_and_is_flagged_as_drift(
 
 def test_a_filmed_lens_is_flagged_as_drift(curated):
     take, _, _ = curated([(0, 0), (2, 0), (6, 0.6), (10, 0.08), (20, 0.08)], drift=0)
-    assert any("filmed lens" in remark for remark in take.remarks)
+    assert any("dirty or misted" in remark for remark in take.remarks)
 
 
 def test_a_black_or_settling_start_is_not_the_reference(project, room, tmp_path):

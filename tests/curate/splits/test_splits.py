@@ -13,9 +13,9 @@ from curate.plan.plans import use_preset
 from curate.project.frames import list_frames
 from curate.project.project import Project
 from curate.review.review import Review
+from curate.splits.assign import assign_splits
 from curate.splits.balance import balance, spread_evenly
-from curate.splits.splits import assign_splits
-from curate.splits.views import connected, match_views
+from curate.splits.match_views import connected, match_views
 from smokekit.scenes.catalogue import SETTINGS, make_scene
 from smokekit.scenes.scene import Sensor
 from tests.helpers.exports import exported

@@ -170,7 +170,7 @@ def test_a_cameras_program_that_ends_in_mid_fog_is_a_lost_view(run, widget, tmp_
     monkeypatch.setattr("acquire.protocol.clearing._BLIND_S", (2, 2))
     camera, suction = piped("--seconds", 5), widget.table(2)
     result = run(*capture_arguments(tmp_path, widget.table(), camera, suction=suction))
-    assert result.code == 1 and "program ended" in result.out and "not seen to clear" in result.out
+    assert result.code == 1 and "program ended" in result.out and "could not confirm" in result.out
     wait_until(lambda: len(widget.changes) == 6)
     assert [change[1:] for change in widget.changes[2:]] == [(1, 255), (1, 0), (2, 255), (2, 0)]
 

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 import pytest
 
-from curate.select.checks.table import own_verdict
+from curate.select.checks.frame_checks import own_verdict
 from curate.select.comparison import comparison_of
 from curate.select.settings import Settings
 from smokekit.imaging.jet import Jet

@@ -101,7 +101,7 @@ def test_after_a_double_death_the_next_start_warns_first_and_off_can_be_sent(
     widget.unplug()
     assert run("off").refused("NOT delivered") and left_on(0)
     widget.plug_in()
-    assert "Off was sent" in run("off").out and wait_until(lambda: not widget.state[1], 5)
+    assert "OFF was sent" in run("off").out and wait_until(lambda: not widget.state[1], 5)
     assert not left_on(0) and "MAY STILL" not in run("curate", tmp_path / "project").err
 
 
@@ -119,7 +119,7 @@ def test_no_off_is_promised_once_the_guard_is_dead(widget):
     widget.unplug()
     guard.kill()
     wait_until(lambda: board.reports() is None or board.alarm)
-    with pytest.raises(NotOffError, match="nothing will send off"):
+    with pytest.raises(NotOffError, match="nothing will send OFF"):
         board.require_off()
     widget.plug_in()
     board.switch_off()

@@ -139,6 +139,6 @@ def clear_room(
     elif not fault and progress.trusted:
         fault = f"The density stays at {progress.density:.2f}. Check the lens and the light."
     raise SmokepairError(
-        "The suction ran and is off, but the room was not seen to clear. "
+        "The suction ran and is off, but the app could not confirm that the smoke has gone. "
         + (fault or "The project has no reference of this view.")
     )

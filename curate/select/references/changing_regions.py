@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from curate.project.records import Reason
-from curate.select.checks.table import failure, is_clear
+from curate.select.checks.frame_checks import failure, is_clear
 from curate.select.comparison import Comparer, Comparison, grown
 from curate.select.settings import Settings
 from smokekit.arrays import Mask

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from curate.splits.views import black_border
+from curate.splits.match_views import black_border
 from smokekit.arrays import Field, Mask, Picture, size_of
 from smokekit.meter.maps import Map
 from smokekit.meter.meter import engine

@@ -16,8 +16,8 @@ from curate.project.project import Project
 from curate.project.records import Status
 from curate.project.schema import frames, scenes, takes, thumbnails, verdicts
 from curate.splits.balance import balance
+from curate.splits.match_views import connected, match_views
 from curate.splits.names import SPLITS, TEST
-from curate.splits.views import connected, match_views
 from smokekit.errors import Remedy, SmokepairError
 from smokekit.video.pictures.maps import decode
 from smokekit.words import folded, guess, listed

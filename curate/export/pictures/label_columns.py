@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from curate.export.files.writer import Blob
-from curate.export.pictures.framing import Framing
+from curate.export.pictures.mask_and_crop import Framing
 from curate.project.labels import Label, LabelKind
 from smokekit.video.pictures.maps import decode
 

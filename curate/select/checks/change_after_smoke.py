@@ -8,8 +8,8 @@ from statistics import median
 import numpy as np
 
 from curate.project.records import FrameId, Reason
-from curate.select.checks.doubts import LASTING_S, Verdicts
-from curate.select.checks.table import SPOILT, dropped, failure, is_spoilt, shows_smoke
+from curate.select.checks.frame_checks import SPOILT, dropped, failure, is_spoilt, shows_smoke
+from curate.select.checks.neighbour_checks import LASTING_S, Verdicts
 from curate.select.comparison import Comparer, Comparison
 from curate.select.references.finder import shown_smoke
 from curate.select.references.stretches import Stretches
@@ -52,7 +52,7 @@ def doubt_drift(
         cleared, onward = frames[side], frames[side::step]
         soon = takewhile(lambda frame: abs(frame.time_s - cleared.time_s) < LASTING_S, onward)
         if side >= film:
-            return f"density stays at {cleared.density:.2f}, as behind a filmed lens"
+            return f"density stays at {cleared.density:.2f}, as if the lens were dirty or misted"
         beyond = (stretches.anchors.get(frame.ordinal) for frame in (*soon, *onward[:2]))
         if reference is None or reference in beyond:
             return None
@@ -89,7 +89,7 @@ def doubt_drift(
                 if is_spoilt(seen, settings) or shown_smoke(seen).mean() > _LACKING_SHARE:
                     break
                 verdicts[index] = dropped(Reason.UNVERIFIED, detail)
-    detail = "it stays hazy once the smoke has gone, as behind a filmed lens"
+    detail = "it stays hazy once the smoke has gone, as if the lens were dirty or misted"
     verdicts[film:] = [verdict or dropped(Reason.UNVERIFIED, detail) for verdict in verdicts[film:]]
     return list(dict.fromkeys(remarks))[:3]
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from curate.project.records import Reason, Verdict
-from curate.select.checks.table import dropped, realignment_px
+from curate.select.checks.frame_checks import dropped, realignment_px
 from curate.select.comparison import Comparison
 from curate.select.settings import Settings
 from smokekit.meter.reading import RESIDUAL_STEPS_A_LEVEL, Finding
@@ -109,5 +109,5 @@ def doubt_thick_frames(
         ]
         for index in run:
             if verdicts[index] is None and vouched != [frames[index].reference] * 2:
-                detail = "too little shows to check it, and it is not between two frames that pass"
+                detail = "too little is visible to check it, and its neighbours do not both pass"
                 verdicts[index] = dropped(Reason.UNVERIFIED, detail)
