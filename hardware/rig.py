@@ -5,12 +5,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from hardware.cameras.passwords import HIDDEN, redact
 from hardware.drivers.addresses import NETWORK_PORT, UDP_PORTS, node_identity, port_identity
 from hardware.drivers.profiles import Profile, built_in_profiles
 from smokekit.toml_files import KeyedError, Strict, load_toml
+from smokekit.words import folded
 
 SIMULATED, MANUAL = "simulated", "manual"
 
@@ -51,7 +52,7 @@ class CameraConfig(Strict):
     swap_eyes: bool = False
     size: tuple[_Side, _Side] | None = None
     fps: float | None = Field(None, ge=2, le=1000)
-    format: str | None = None
+    format: Annotated[str, AfterValidator(folded)] | None = None
     lock: bool = True
     view: Literal["daylight", "2700k", "6000k", "infrared", "endoscope"] = "daylight"
     smoke: Literal["white", "grey", "black"] = "white"

@@ -36,7 +36,8 @@ def add_footage(
         yield _add_set(root, two_folders(paths[0], options.clean), options, progress)
         return
     sets = {path: None if options.as_footage else find_paired_set(path) for path in paths}
-    contents = [find_sources(path) for path in paths if not sets[path]]
+    footage = [item for path, found in sets.items() for item in (found.videos if found else [path])]
+    contents = list(map(find_sources, footage))
     right = find_sources(options.right) if options.right else Contents()
     clips = [clip for found in contents for clip in found.clips]
     groups = [clips] if options.join and clips else [[clip] for clip in clips]
@@ -80,10 +81,13 @@ def _add_take(
         take = import_take(project, incoming, options.scene, options.again, progress)
     except AlreadyImportedError as known:
         take = known.take
-        if not (options.stereo and take.layout == Layout.MONO):
+        other_eyes = (take.layout, take.swap_eyes) != (incoming.layout, options.swap_eyes)
+        if not (other_eyes and (options.stereo or take.layout == incoming.layout)):
+            other_rate = options.fps not in (None, take.settings.get("fps"))
             # A crash may have come between copying and curating.
-            return KnownTake(known.path, curate_take(project, take.id, progress))
-        set_layout(project, take, layout, options.swap_eyes)
+            take = curate_take(project, take.id, progress)
+            return KnownTake(known.path, take, known.restored, other_rate)
+        set_layout(project, take, incoming.layout, options.swap_eyes)
         return ImportedTake(curate_take(project, take.id, progress), list_frames(project, take.id))
     try:
         take = curate_take(project, take.id, progress)

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from curate.ingest.inspection import InspectedTake, inspect_sources
 from curate.ingest.sources import find_sources, sound_sources
+from curate.project.integrity import clip_problem
 from curate.project.project import Project, clean_name
 from curate.project.records import StoredClip, Take
 from curate.project.schema import measurements
@@ -26,9 +27,9 @@ _CHUNK_BYTES = 1 << 22
 class AlreadyImportedError(SmokepairError):
     """The project holds this very file."""
 
-    def __init__(self, path: Path, take: Take) -> None:
+    def __init__(self, path: Path, take: Take, restored: bool) -> None:
         super().__init__(f"{path} is already in the project, as {take.name}.")
-        self.path, self.take = path, take
+        self.path, self.take, self.restored = path, take, restored
 
 
 def inspect(
@@ -69,7 +70,9 @@ def import_take(
         stored = _copy_clips(incoming, staging, folder, progress)
         holders = [project.take_holding(clip.sha256) for clip in stored]
         if holders[0] and all(holders) and not again:
-            raise AlreadyImportedError(incoming.views[0][0].path.resolve(), holders[0])
+            copies = {clip.sha256: staging / Path(clip.path).name for clip in stored}
+            restored = _restore(project, holders[0], copies)
+            raise AlreadyImportedError(incoming.views[0][0].path.resolve(), holders[0], restored)
         rename(staging, project.root / folder)
     try:
         return project.add_take(
@@ -88,6 +91,19 @@ def import_take(
     except SmokepairError:
         shutil.rmtree(project.root / folder, ignore_errors=True)
         raise
+
+
+def _restore(project: Project, take: Take, copies: dict[str, Path]) -> bool:
+    """Put fresh copies, by their checksums, in the place of a take's files that are not whole."""
+    restored = False
+    for clip in project.clips(take.id):
+        if clip.sha256 in copies and clip_problem(project, clip):
+            target = project.root / "takes" / Path(take.folder).name / Path(clip.path).name
+            shutil.rmtree(target, ignore_errors=True)
+            target.parent.mkdir(exist_ok=True)
+            rename(copies.pop(clip.sha256), target)
+            restored = True
+    return restored
 
 
 def new_take_folder() -> str:

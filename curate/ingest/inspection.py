@@ -55,7 +55,7 @@ def inspect_sources(
         )
     first = sources[0].path.resolve()
     name = first.name if first.is_dir() else first.stem
-    notes = [note for view in views for clip in view for note in _notes(clip)]
+    notes = [note for view in views for clip in view for note in clip_notes(clip.path, clip.probe)]
     if any(file.dicom for source in (*sources, *right) for file in source.files):
         notes.append(DICOM_NOTE)
     layout = Layout.SEPARATE if right else layout
@@ -94,12 +94,11 @@ def _with_one_depth(views: list[list[SourceClip]]) -> list[list[SourceClip]]:
     return [list(map(deepened, view)) for view in views]
 
 
-def _notes(clip: SourceClip) -> list[str]:
-    notes, name = [], clip.path.name
-    if clip.probe.cut_short:
-        notes.append(
-            f"{name} is cut short: the {len(clip.probe.table)} frames that it holds were imported."
-        )
-    if clip.probe.leaps:
-        notes.append(f"The clock of {name} leaps {clip.probe.leaps}. Its times leave out the leap.")
+def clip_notes(path: Path, probe: Probe) -> list[str]:
+    """Return sentences on what is wrong with a clip."""
+    notes, name = [], path.name
+    if probe.cut_short:
+        notes.append(f"{name} is cut short: the {len(probe.table)} frames that it holds are used.")
+    if probe.leaps:
+        notes.append(f"The clock of {name} leaps {probe.leaps}. Its times now run on evenly.")
     return notes

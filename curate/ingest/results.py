@@ -29,10 +29,19 @@ class KnownTake:
 
     path: Path
     take: Take
+    restored: bool
+    """Whether the project's copy was missing or changed, and has been put back."""
+    other_rate: bool
+    """Whether a frame rate was asked for that the take does not have."""
 
     def describe(self) -> list[str]:
-        """Return one sentence."""
-        return [f"{self.path} is already in the project, as {self.take.name}."]
+        """Return what was found, and what was and was not done."""
+        lines = [f"{self.path} is already in the project, as {self.take.name}."]
+        if self.restored:
+            lines.append("The project's copy was missing or changed, and has been restored.")
+        if self.other_rate:
+            lines.append("It keeps the frame rate that it has.")
+        return lines
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Reading stereo calibrations as OpenCV, ROS, Kalibr and SCARED write them, and as plain YAML."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
@@ -20,15 +21,18 @@ MILLIMETRES = {"mm": 1, "cm": 10, "m": 1000}
 Document = dict[str, Any]
 
 _UNIT_WORDS = {"millimet": "mm", "centimet": "cm", "met": "m"}
+_SIDES = {"1": "(1|l|left)", "2": "(2|r|right)"}
+_PARTS = {"K": "(k|m|mtx|cameramatrix)", "D": "(d|dist|distcoeffs)"}
 _NAMES = {
-    "K1": ("k1", "m1", "kl", "cameramatrix1"),
-    "D1": ("d1", "dl", "distcoeffs1"),
-    "K2": ("k2", "m2", "kr", "cameramatrix2"),
-    "D2": ("d2", "dr", "distcoeffs2"),
-    "R": ("r",),
-    "T": ("t",),
-    "image_size": ("imagesize",),
-    "unit": ("unit", "units"),
+    **{
+        f"{part}{eye}": f"{names}{side}|{side}{names}"
+        for eye, side in _SIDES.items()
+        for part, names in _PARTS.items()
+    },
+    "R": "r",
+    "T": "t",
+    "image_size": "imagesize",
+    "unit": "units?",
 }
 _PINHOLE_MODELS = ("pinhole", "plumb_bob", "rational_polynomial", "radtan", "none")
 _LEAST_BASELINE_MM = 0.8
@@ -64,12 +68,9 @@ def read_calibration(paths: Sequence[Path], unit: str | None = None) -> Calibrat
         calibration = Calibration.of(
             values | {"T": _numbers(values.get("T")) * MILLIMETRES[stated or "mm"]}
         )
-        if (
-            not stated
-            and (baseline := np.linalg.norm(calibration.translation)) < _LEAST_BASELINE_MM
-        ):
+        if (baseline_mm := np.linalg.norm(calibration.translation)) < _LEAST_BASELINE_MM:
             raise SmokepairError(
-                f"“T” is {baseline:.3g} long, which cannot be millimetres", Remedy.GIVE_UNIT
+                f"“T” would be only {baseline_mm:.3g} millimetres long", Remedy.GIVE_UNIT
             )
     except SmokepairError as error:
         names = " with ".join(map(str, paths))
@@ -82,11 +83,11 @@ def read_calibration(paths: Sequence[Path], unit: str | None = None) -> Calibrat
 def _load(path: Path) -> Document:
     text = read_text(path).strip() + "\n"
     try:
-        if text.startswith(("<", "%YAML:")):  # OpenCV's own dialects.
+        if text.startswith("<"):
             storage = cv2.FileStorage(text, cv2.FILE_STORAGE_READ | cv2.FILE_STORAGE_MEMORY)
             document = _plain(storage.root())
-        else:  # JSON is YAML too, once it has no tabs.
-            document = yaml.load(text.expandtabs(2), _Loader)
+        else:  # JSON is YAML too, once it has no tabs. OpenCV's first line is not.
+            document = yaml.load(re.sub("^%YAML:.*", "", text).expandtabs(2), _Loader)
         return {str(key): value for key, value in document.items()}
     except (
         cv2.error,
@@ -96,7 +97,9 @@ def _load(path: Path) -> Document:
         RecursionError,
         ValueError,
     ) as error:
-        raise SmokepairError(f"{path} is not a calibration in JSON, YAML or XML.") from error
+        mark = getattr(error, "problem_mark", None)
+        place = f": line {mark.line + 1} cannot be read" if mark else ""
+        raise SmokepairError(f"{path} is not a calibration in JSON, YAML or XML{place}.") from error
 
 
 def _plain(node: cv2.FileNode) -> Any:
@@ -150,7 +153,9 @@ def _from_opencv(documents: list[Document]) -> dict[str, Any]:
         inner = document.get("camera-calibration")
         for name, value in (inner if isinstance(inner, dict) else document).items():
             for key in (
-                key for key, names in _NAMES.items() if folded(str(name)).replace("_", "") in names
+                key
+                for key, names in _NAMES.items()
+                if re.fullmatch(names, folded(str(name)).replace("_", ""))
             ):
                 value = value if key == "unit" else _numbers(value)
                 if key in values and not np.array_equal(values[key], value):
@@ -164,7 +169,7 @@ def _from_opencv(documents: list[Document]) -> dict[str, Any]:
 
 def _distortion(camera: Document, key: str) -> Field:
     for model in (camera.get("camera_model"), camera.get("distortion_model")):
-        if model and model not in _PINHOLE_MODELS:
+        if model and folded(str(model)) not in _PINHOLE_MODELS:
             raise SmokepairError(
                 f"its lens model is “{model}”, and only a pinhole with radial and "
                 "tangential distortion is supported"

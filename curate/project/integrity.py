@@ -56,7 +56,7 @@ class FileChecker:
 
     def _problem(self, clip: StoredClip) -> str | None:
         if (key := (clip.path, _stamp(self._project, clip))) not in self._results:
-            self._results[key] = _clip_problem(self._project, clip)
+            self._results[key] = clip_problem(self._project, clip)
         return self._results[key]
 
 
@@ -84,7 +84,7 @@ def check_project(project: Project, progress: Progress = silent) -> IntegrityRep
         clips = project.clips(take.id)
         found.files += len(clips)
         problems = list(
-            filter(None, in_order(partial(_clip_problem, project, clip) for clip in clips))
+            filter(None, in_order(partial(clip_problem, project, clip) for clip in clips))
         )
         if not problems:
             try:
@@ -129,7 +129,8 @@ def _stamp(project: Project, clip: StoredClip) -> int | None:
         return None
 
 
-def _clip_problem(project: Project, clip: StoredClip) -> str | None:
+def clip_problem(project: Project, clip: StoredClip) -> str | None:
+    """Return how a clip's files differ from what was stored, if they do."""
     return _problem(_files_of(project, clip), clip.sha256, clip.path)
 
 

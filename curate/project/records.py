@@ -24,7 +24,10 @@ class UnreadableTakeError(SmokepairError):
     @classmethod
     def of(cls, take: "Take", cause: str) -> "UnreadableTakeError":
         """Return the error for a take, with what to do about it."""
-        error = cls(f"Take {take.name} cannot be read: {cause} Restore its files, or set it aside.")
+        error = cls(
+            f"Take {take.name} cannot be read: {cause} Restore its files from a backup or by "
+            "importing the original again, or set it aside."
+        )
         error.take_id = take.id
         return error
 

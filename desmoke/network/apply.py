@@ -1,14 +1,14 @@
 """Removing the smoke from pictures, folders, exports and videos."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 from curate.export.files.destination import check_destination, staged
-from curate.ingest.inspection import inspect_sources
+from curate.ingest.inspection import clip_notes, inspect_sources
 from curate.ingest.sources import Source
 from desmoke.network.dark_channel import dark_channel
 from desmoke.network.video_writer import VideoWriter, has_sound
@@ -61,9 +61,10 @@ def desmoke(
     progress: Progress = silent,
     method_name: str = "",
     fps: float | None = None,
+    remark: Callable[[str], None] = lambda sentence: None,
 ) -> int:
     """Write each input's result into the folder `out`, or one input's as that file. Count them."""
-    inputs = [item for path in paths for item in _inputs(path)]
+    inputs = [item for path in paths for item in _inputs(path, remark)]
     if twice := [
         name
         for name, times in Counter(item.name.casefold() for item in inputs).items()
@@ -82,7 +83,7 @@ def desmoke(
             raise SmokepairError(f"{out} holds the results of {was}; name a new folder.")
         with staged(out, "results") as folder:
             (folder / _NOTE).write_text(method_name, "utf-8", "replace")
-            _write(inputs, folder, method, maps, progress, fps)
+            _write(inputs, folder, method, maps, progress, fps, remark)
         return len(inputs)
     suffix, beside = Path(inputs[0].name).suffix, out.with_stem(f"{out.stem}-{MAPS}")
     if (
@@ -93,14 +94,14 @@ def desmoke(
     ):
         raise SmokepairError(f"{out} must be a folder, or for one input a new {suffix} file.")
     with partial_folder(out.with_name(f".{out.name}")) as folder:
-        _write(inputs, folder, method, maps, progress, fps)
+        _write(inputs, folder, method, maps, progress, fps, remark)
         if maps:
             rename(folder / MAPS / inputs[0].name, beside)
         rename(folder / inputs[0].name, out)
     return 1
 
 
-def _inputs(path: Path) -> list[_Input]:
+def _inputs(path: Path, remark: Callable[[str], None]) -> list[_Input]:
     if not path.exists():
         raise SmokepairError(f"{path} does not exist.")
     refuse_a_project(path)
@@ -113,6 +114,8 @@ def _inputs(path: Path) -> list[_Input]:
         except VideoError:
             if item == path or item.suffix.lower() in PICTURE_SUFFIXES | VIDEO_SUFFIXES:
                 raise
+            kind = "a folder" if item.is_dir() else "no picture or video"
+            remark(f"Left out: {item} is {kind}.")
     if not files:
         raise SmokepairError(f"{path} holds no pictures or videos.")
     return [
@@ -130,6 +133,7 @@ def _write(
     maps: bool,
     progress: Progress,
     fps: float | None,
+    remark: Callable[[str], None],
 ) -> None:
     places = [folder, folder / MAPS][: 1 + maps]
     places[-1].mkdir(exist_ok=True)
@@ -156,9 +160,11 @@ def _write(
                 fps,
             )
             try:
-                write(thorough=False)
+                notes = write(thorough=False)
             except FrameMissingError:  # Its packets promised a picture that is not there.
-                write(thorough=True)
+                notes = write(thorough=True)
+            for note in notes:
+                remark(note)
 
 
 def _workers(method: Method) -> int:
@@ -173,16 +179,26 @@ def _write_video(
     progress: Progress,
     fps: float | None,
     thorough: bool,
-) -> None:
-    """Write the result, with the sound, and perhaps the smoke map. Each frame keeps its time."""
+) -> list[str]:
+    """Write the result with its sound, and perhaps the smoke map. Return notes on the source."""
     sound = not file.header and has_sound(file.path, file.dicom)
     if file.header:
         probe = inspect_sources([Source(file.path, [file])], fps=fps).views[0][0].probe
-    else:  # Closing a leap of the clock would part the pictures from their sound.
-        probe = probe_video(file.path, thorough, fps, file.dicom, close_leaps=not sound)
+    else:
+        probe = probe_video(file.path, thorough, fps, file.dicom)
     footage = Footage([[clip := Clip(file.path, probe.table, format=probe.format)]])
-    frames = footage.read(range(len(footage)))
-    results = in_order((partial(method, frame.eyes[0]) for frame in frames), _workers(method))
+    notes = clip_notes(file.path, probe)
+    if sound and fps:
+        notes.append(f"The sound of {file.path.name} keeps its own speed.")
+    damaged = []
+
+    def jobs() -> Iterator[Callable[[], tuple[Picture, Picture]]]:
+        for frame in footage.read(range(len(footage))):
+            if frame.fault:
+                damaged.append(frame.ordinal)
+            yield partial(method, frame.eyes[0])
+
+    results = in_order(jobs(), _workers(method))
     with ExitStack() as stack:
         writers = [
             stack.enter_context(VideoWriter(target, clip, sound and target is targets[0]))
@@ -194,3 +210,8 @@ def _write_video(
             progress(f"Desmoking {file.path.name}", at + 1, len(footage))
         for writer in writers:
             writer.finish()
+    if damaged:
+        notes.append(
+            f"{file.path.name} is damaged at frames {listed(damaged)}, and so is the result."
+        )
+    return notes

@@ -11,6 +11,7 @@ import av
 from smokekit.arrays import Picture, size_of
 from smokekit.video.container import open_video
 from smokekit.video.footage import Clip
+from smokekit.video.timing import LEAP_S
 
 _TICK = Fraction(1, 90_000)
 _BT709 = 1
@@ -33,7 +34,7 @@ class VideoWriter:
         rate = Fraction(len(clip.table) / (clip.table.duration_s or 1)).limit_denominator(1001)
         self._video = self._file.add_stream("libx264", rate, {"crf": "16", "preset": "veryfast"})
         self._sound: Iterator[Any] = iter(())
-        self._started = False
+        self._last_pts = -1
         if sound and clip.format:
             source, video = open_video(clip.path, dicom=clip.format.dicom)
             self._opened.enter_context(source)
@@ -60,8 +61,7 @@ class VideoWriter:
     def write(self, picture: Picture, time_s: float) -> None:
         """Add a frame, and the sound up to its time."""
         stream = self._video
-        if not self._started:
-            self._started = True
+        if self._last_pts < 0:
             stream.width, stream.height = size = size_of(picture)
             stream.pix_fmt = "yuv444p" if size[0] % 2 or size[1] % 2 else "yuv420p"
             stream.codec_context.time_base, stream.codec_context.colorspace = _TICK, _BT709
@@ -73,7 +73,8 @@ class VideoWriter:
             dst_colorspace="ITU709",
             dst_color_range="MPEG",
         )
-        frame.pts, frame.time_base = round(time_s / _TICK), _TICK
+        self._last_pts = max(round(time_s / _TICK), self._last_pts + 1)
+        frame.pts, frame.time_base = self._last_pts, _TICK
         self._file.mux(stream.encode(frame))
         for packet in self._sound:
             at_s = packet.pts * packet.time_base
@@ -90,16 +91,18 @@ class VideoWriter:
 
 def _sound_packets(source: Any, tracks: dict[int, Any], start_s: Fraction) -> Iterator[Any]:
     """Yield packets for the new tracks, with time 0 at the first picture."""
-    latest: dict[int, int] = {}
+    due: dict[int, int] = {}
+    shifts = {index: round(start_s / source.streams[index].time_base) for index in tracks}
     with suppress(av.InvalidDataError, av.EOFError):
         for packet in source.demux([source.streams[index] for index in tracks]):
             if packet.pts is None or not packet.size:
                 continue
             index, track = packet.stream_index, tracks[packet.stream_index]
-            packet.pts = packet.dts = packet.pts - round(start_s / packet.time_base)
-            if index in latest and packet.pts <= latest[index]:
-                continue  # The clock leapt back.
-            latest[index] = packet.pts
+            step = packet.pts - shifts[index] - due.get(index, packet.pts - shifts[index])
+            if step < 0 or step * packet.time_base > LEAP_S:  # Leaps are closed, as in the video.
+                shifts[index] += step
+            packet.pts = packet.dts = packet.pts - shifts[index]
+            due[index] = packet.pts + max(1, (packet.duration or 0) - 1)
             if packet.stream.codec_context.name in _COPIED_SOUND:
                 packet.stream = track
                 yield packet

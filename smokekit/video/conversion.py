@@ -1,18 +1,23 @@
 """How a clip's stored samples become ordinary pictures: 8 bits, square pixels, one moment each."""
 
 from dataclasses import asdict, dataclass, field
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
+
+if TYPE_CHECKING:
+    from smokekit.arrays import Field
 
 # Their numbers in ITU-T H.273. All others are shown as they are stored.
 TRANSFERS = {8: "linear light", 16: "HDR (PQ)", 18: "HDR (HLG)"}
 PRIMARIES = {9: "BT.2020", 11: "DCI-P3", 12: "Display P3"}
 
 _USUAL_BITS = (8, 10, 12, 14, 16)
+_HOT_SHARE = 1e-4
 
 
-def bits_for(largest: int) -> int:
-    """Return how many of a sample's 16 bits are in use, from the largest sample of a take."""
-    return next(bits for bits in _USUAL_BITS if largest < 1 << bits)
+def bits_in_use(samples: "Field") -> int:
+    """Return how many of the 16 bits a picture uses. A few hot pixels do not count."""
+    allowed = samples.size * _HOT_SHARE
+    return next(bits for bits in _USUAL_BITS if (samples > (1 << bits) - 1).sum() <= allowed)
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,6 @@ any of it.
 """
 
 import io
-import warnings
 from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -20,6 +19,8 @@ from smokekit.arrays import Field, Size
 from smokekit.video.errors import VideoError
 
 _PREAMBLE_BYTES, _ITEM_HEADER_BYTES = 128, 8
+_LOSSLESS_JPEG = ("1.2.840.10008.1.2.4.57", "1.2.840.10008.1.2.4.70")
+_JPEG_LS = ("1.2.840.10008.1.2.4.80", "1.2.840.10008.1.2.4.81")
 
 
 @dataclass(frozen=True)
@@ -45,8 +46,7 @@ def is_dicom(start: bytes) -> bool:
 @contextmanager
 def _reading(path: Path, failure: str) -> Iterator[None]:
     try:
-        with warnings.catch_warnings(action="ignore"):
-            yield
+        yield
     except (FileNotFoundError, PermissionError):
         raise
     except Exception:  # pydicom raises many kinds, and their words may quote the header.
@@ -78,19 +78,48 @@ def read_header(path: Path) -> DicomHeader:
 
 def read_frame(path: Path, index: int) -> Field:
     """Return one frame as grey or RGB samples, with 0 for black."""
-    from pydicom import Dataset
+    from pydicom import Dataset, dcmread
+    from pydicom.filereader import read_file_meta_info
     from pydicom.pixels.processing import apply_color_lut
     from pydicom.pixels.utils import pixel_array
 
     with _reading(path, "whose pictures are damaged, or compressed in a way that is not supported"):
         facts = Dataset()
-        samples = pixel_array(path, index=index, ds_out=facts)
+        syntax = read_file_meta_info(path).TransferSyntaxUID
+        if syntax in _LOSSLESS_JPEG + _JPEG_LS:
+            samples, facts = _lossless_frame(path, index, syntax in _JPEG_LS)
+        elif syntax.is_deflated:
+            samples = pixel_array(facts := dcmread(path), index=index)
+        else:
+            samples = pixel_array(path, index=index, ds_out=facts)
         if facts.PhotometricInterpretation == "PALETTE COLOR":
             colours = apply_color_lut(samples, facts)
             return np.asarray(colours >> 8 * (colours.itemsize - 1), np.uint8)
         if facts.PhotometricInterpretation == "MONOCHROME1":
             return np.asarray((1 << facts.BitsStored) - 1 - samples, samples.dtype)
         return np.asarray(samples)
+
+
+def _lossless_frame(path: Path, index: int, is_jpeg_ls: bool) -> tuple[Field, Any]:
+    """Return a frame that pydicom has no decoder for, and the header."""
+    import imagecodecs
+    from pydicom import dcmread, encaps
+    from pydicom.pixels.processing import convert_color_space
+
+    facts, header = dcmread(path, stop_before_pixels=True), read_header(path)
+    with path.open("rb") as file:
+        file.seek(header.pixels_at)
+        frame = encaps.get_frame(file, index, number_of_frames=header.frames)
+    # Without these, libjpeg would guess the colours from the stream, and convert them.
+    stored_as = "RGB" if facts.SamplesPerPixel == 3 else "GRAYSCALE"
+    samples = (
+        imagecodecs.jpegls_decode(frame)
+        if is_jpeg_ls
+        else imagecodecs.jpeg8_decode(frame, colorspace=stored_as, outcolorspace=stored_as)
+    )
+    if facts.PhotometricInterpretation.startswith("YBR"):
+        samples = convert_color_space(samples, facts.PhotometricInterpretation, "RGB")
+    return samples, facts
 
 
 class EmbeddedVideo(io.RawIOBase):

@@ -14,7 +14,7 @@ from av.video.reformatter import VideoReformatter
 
 from smokekit.video import timing
 from smokekit.video.container import decode_all, open_video
-from smokekit.video.conversion import ClipFormat, Conversion, bits_for
+from smokekit.video.conversion import ClipFormat, Conversion, bits_in_use
 from smokekit.video.dicom import read_header
 from smokekit.video.errors import VideoError, check_size
 from smokekit.video.frames import conversion_of, deep_pixels, may_have_spare_bits
@@ -64,6 +64,7 @@ def probe_video(
     container, stream = open_video(path, dicom=dicom)
     with container:
         check_size(path, (stream.width, stream.height))
+        reordered = container.format.name == "avi"
         tick_s = float(stream.time_base or 0)
         bare = _is_bare(container)
         stated = stream.codec_context.framerate if bare else stream.guessed_rate
@@ -84,6 +85,7 @@ def probe_video(
         if not (rate := fps or rate):
             raise timing.no_rate(path)
         table = timing.at_rate(table, rate)
+        leaps = "" if fps or bare or reordered else "back again and again"
     elif close_leaps or (np.diff(table.rows["time_s"]) < 0).any():
         table, leaps = timing.close_leaps(table)
     if close_leaps:
@@ -177,7 +179,7 @@ def _first_frames(path: Path, dicom: bool) -> tuple[list[int | None], Conversion
         if may_have_spare_bits(first[0]):
             converter, bits = VideoReformatter(), 8
             for frame in chain(first, decoded):
-                if (bits := max(bits, bits_for(deep_pixels(frame, converter).max()))) == 16:
+                if (bits := max(bits, bits_in_use(deep_pixels(frame, converter)))) == 16:
                     break
             conversion = replace(conversion, used_bits=bits)
         check_size(path, (conversion.square_width(first[0].width), first[0].height))

@@ -43,5 +43,5 @@ def desmoke(
 
     method, name = apply.load_method(weights), str(weights or "the dark channel prior")
     with progress_bar() as progress:
-        done = apply.desmoke(paths, out, method, smoke_map, progress, name, fps)
+        done = apply.desmoke(paths, out, method, smoke_map, progress, name, fps, print)
     print(f"Wrote {count(done, 'result')} to {out}, by {name}.")

@@ -45,6 +45,8 @@ class PairedSet:
     """A sentence for each file that is in no pair."""
     files: list[Path] = field(default_factory=list)
     """Every picture that was looked at, whether it is in a pair or not."""
+    videos: list[Path] = field(default_factory=list)
+    """Those that lie at its top, beside the pairs."""
     other_root: Path | None = None
     """The clean pictures' folder, if it was named apart."""
 
@@ -132,15 +134,16 @@ def _partners(smoky: list[Path], clean: list[Path]) -> list[list[Path]]:
     for path in clean:
         known[_stem(path, _CLEAN)].append(path)
     stems = [_stem(path, _SMOKY) for path in smoky]
-    if not (clean and smoky) or smoky[0].parent == clean[0].parent or known.keys() & stems:
+    if not (clean and smoky) or smoky[0].parent == clean[0].parent:
         return [known.get(stem, []) for stem in stems]
+    unclaimed = known.keys() - stems
 
     def longest_start(stem: str) -> list[Path]:
         """Find `7` for `7_0.3`, as FFA-Net does, and `hong_kong` for BeDDE's `hong_kong_12`."""
         starts = (stem[: cut.start()] for cut in reversed(list(re.finditer("[-_ ]", stem))))
-        return next((known[start] for start in starts if start in known), [])
+        return next((known[start] for start in starts if start in unclaimed), [])
 
-    found = list(map(longest_start, stems))
+    found = [known.get(stem) or longest_start(stem) for stem in stems]
     one_for_all = len(clean) == 1 < len(smoky) and not any(found)
     return [clean] * len(smoky) if one_for_all else found
 
@@ -156,9 +159,9 @@ def two_folders(smoky: Path, clean: Path) -> PairedSet:
 
 def find_paired_set(path: Path) -> PairedSet | None:
     """Return the pairs in and under a folder, or None if it is not laid out as a paired set."""
-    if not path.is_dir() or not os.access(path, os.R_OK) or list_files(path, VIDEO_SUFFIXES):
+    if not path.is_dir() or not os.access(path, os.R_OK):
         return None
-    found = PairedSet(path)
+    found = PairedSet(path, videos=list_files(path, VIDEO_SUFFIXES))
     for folder, inside in _walk(path, _DEEPEST):
         named = {child.name.casefold(): child for child in inside}
         sides = [
@@ -177,7 +180,7 @@ def find_paired_set(path: Path) -> PairedSet | None:
             found.match(natural_order(set(files) - set(clean)), clean)
         elif folder == path and len(files) > _MOST_LOOSE_PICTURES:
             return None  # It is a folder of frames, whatever else it holds.
-    return found if found.pairs or found.unmatched else None
+    return found if found.pairs or (found.unmatched and not found.videos) else None
 
 
 def _walk(folder: Path, depth: int) -> Iterator[tuple[Path, list[Path]]]:

@@ -4,7 +4,7 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from itertools import count as counting
 from pathlib import Path
 from typing import Any
@@ -82,7 +82,10 @@ def import_pairs(
     earlier = {sha256: file for (sha256, _), file in held.items()}
     for view in _by_view(fresh, seen):
         twins = {pair.name: earlier.get(seen[pair.smoky].sha256, "") for pair in view}
-        twins, name = twins | _twins(view, seen) | _without_smoke(found, view, seen), next(names)
+        twins, name = (
+            twins | _twins(view, seen) | _without_smoke(found, view, seen, conversion),
+            next(names),
+        )
         for split in dict.fromkeys(pair.split for pair in view):
             mine = [pair for pair in view if pair.split == split]
             incoming = _incoming(found, f"{name} {split or ''}", mine, seen, twins, conversion)
@@ -108,8 +111,7 @@ def _read(found: PairedSet, progress: Progress) -> tuple[dict[Path, _Seen], list
             picture = read_picture(path, conversion.used_bits)
         except (SmokepairError, OSError) as error:
             return explain(error)
-        sketch = cv2.resize(picture, _SKETCH, interpolation=cv2.INTER_AREA)
-        tiny = cv2.resize(sketch, _TINY, interpolation=cv2.INTER_AREA)
+        sketch, tiny = _reduced(picture)
         jpeg = cv2.imencode(".jpg", sketch)[1].tobytes()
         return _Seen(
             size_of(picture),
@@ -127,7 +129,9 @@ def _read(found: PairedSet, progress: Progress) -> tuple[dict[Path, _Seen], list
         else:
             seen[path] = result
     roots = filter(None, (found.root, found.other_root))
-    others = dict.fromkeys(path for root in roots for path in unused(root, found.files))
+    others = dict.fromkeys(
+        path for root in roots for path in unused(root, found.files + found.videos)
+    )
     left_out += [f"{found.name(path)} is no picture of a smoky or a clean side." for path in others]
     return seen, left_out, conversion
 
@@ -141,15 +145,29 @@ def _border(smoky: Size, clean: Size) -> tuple[int, int] | None:
 
 
 def _without_smoke(
-    found: PairedSet, view: list[FilePair], seen: dict[Path, _Seen]
+    found: PairedSet, view: list[FilePair], seen: dict[Path, _Seen], conversion: Conversion
 ) -> dict[str, str]:
     """Return, for each smoky picture that only repeats its clean one, the name of that one."""
-    apart = {pair: cv2.absdiff(seen[pair.smoky].tiny, seen[pair.clean].tiny) for pair in view}
-    return {
-        pair.name: found.name(pair.clean)
-        for pair, levels in apart.items()
-        if levels.mean() < _TWIN_MEAN and levels.max() <= _TWIN_MOST
-    }
+
+    @cache
+    def tiny_clean(path: Path, size: Size) -> Picture:
+        side, top = _border(size, seen[path].size) or (0, 0)
+        if not side:
+            return seen[path].tiny
+        return _reduced(read_picture(path, conversion.used_bits)[top:-top, side:-side])[1]
+
+    same = {}
+    for pair in view:
+        apart = cv2.absdiff(seen[pair.smoky].tiny, tiny_clean(pair.clean, seen[pair.smoky].size))
+        if apart.mean() < _TWIN_MEAN and apart.max() <= _TWIN_MOST:
+            same[pair.name] = found.name(pair.clean)
+    return same
+
+
+def _reduced(picture: Picture) -> tuple[Picture, Picture]:
+    """Return a picture small enough to match its view, and smaller still to find its copies."""
+    sketch = cv2.resize(picture, _SKETCH, interpolation=cv2.INTER_AREA)
+    return sketch, cv2.resize(sketch, _TINY, interpolation=cv2.INTER_AREA)
 
 
 def _by_view(pairs: list[FilePair], seen: dict[Path, _Seen]) -> Iterator[list[FilePair]]:

@@ -10,7 +10,7 @@ from smokekit.arrays import Picture
 from smokekit.video.conversion import ClipFormat
 from smokekit.video.errors import VideoError
 from smokekit.video.listing import PICTURE_SUFFIXES, list_files
-from smokekit.video.pictures.header import PictureHeader, read_header
+from smokekit.video.pictures.header import Library, PictureHeader, read_header
 from smokekit.video.pictures.reading import read_page, shared_conversion
 from smokekit.video.probe import Probe
 from smokekit.video.table import FrameTable
@@ -25,6 +25,8 @@ def probe_pictures(files: Sequence[tuple[Path, PictureHeader]], fps: float) -> P
                 f"{path} is {header.size[0]}×{header.size[1]} but {first.name} is "
                 f"{size[0]}×{size[1]}, and the frames of one take must have one size."
             )
+    if files[0][1].library in (Library.PYDICOM, Library.TIFFFILE):
+        read_page(*files[0], 0, 16)  # A compression that is not supported is no damaged frame.
     pages = tuple(header.pages for _, header in files)
     ordinals = np.arange(sum(pages))
     format = ClipFormat(shared_conversion(files), pages=pages if max(pages) > 1 else ())

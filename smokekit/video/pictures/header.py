@@ -130,6 +130,7 @@ def _of_tiff(path: Path) -> PictureHeader:
             pages = [page for page in every if not (page.is_reduced or page.is_mask)]
             first, imagej = every[0], file.imagej_metadata or {}
             channels = max((series.sizes.get("channel", 1) for series in file.series), default=1)
+            truncated = any(series.is_truncated for series in file.series)
             file.filehandle.seek(file.pages.next_page_offset or 0)
             more_promised = any(file.filehandle.read(file.tiff.offsetsize))
             ends = (
@@ -147,9 +148,10 @@ def _of_tiff(path: Path) -> PictureHeader:
         problem = "a camera's raw file, or one that starts with a preview"
     elif first.dtype is None or first.dtype.kind not in "ub" or first.bitspersample > 16:
         problem = "a TIFF file of signed, 32-bit or floating-point numbers"
-    elif imagej.get("images", 1) > len(pages):
-        problem = "an ImageJ stack that lists only some of its pages, or is cut short"
-    elif len(pages) > 1 and channels > 1:
+    elif truncated or imagej.get("images", 1) > len(pages):
+        problem = "a stack that lists only some of its pages, or is cut short"
+    # Some writers call a stack's only axis the channel, whatever it is.
+    elif 1 < channels < len(pages) or (1 < channels <= 4 and first.samplesperpixel == 1):
         problem = "a stack with a page for each channel"
     elif len({(page.shape, page.dtype) for page in pages}) > 1 or pages != every[: len(pages)]:
         problem = "a stack whose pages differ in size or kind"

@@ -12,7 +12,7 @@ import numpy as np
 from smokekit.arrays import Picture, Size, size_of
 from smokekit.parallel import in_order
 from smokekit.video.colour_tags import to_bt709
-from smokekit.video.conversion import Conversion, bits_for
+from smokekit.video.conversion import Conversion, bits_in_use
 from smokekit.video.errors import VideoError
 from smokekit.video.listing import list_files
 from smokekit.video.pictures.header import PictureHeader, read_header
@@ -61,15 +61,15 @@ def shared_conversion(files: Sequence[tuple[Path, PictureHeader]]) -> Conversion
     if shared.used_bits < 16:
         return shared
     pages = (
-        partial(_largest_sample, path, header, page)
+        partial(_bits_of_page, path, header, page)
         for path, header in files
         if header.conversion.used_bits == 16
         for page in range(header.pages)
     )
     bits = 8
-    with closing(in_order(pages)) as largest:
-        for sample in largest:
-            if (bits := max(bits, bits_for(sample))) == 16:
+    with closing(in_order(pages)) as each_page:
+        for used in each_page:
+            if (bits := max(bits, used)) == 16:
                 break
     return replace(shared, used_bits=bits)
 
@@ -94,8 +94,8 @@ def _bits_in_folder(folder: Path, suffix: str, size: Size, changed_ns: int) -> i
     return used_bits_of(list_files(folder, {suffix}), size)
 
 
-def _largest_sample(path: Path, header: PictureHeader, page: int) -> int:
+def _bits_of_page(path: Path, header: PictureHeader, page: int) -> int:
     try:
-        return int(read_samples(path, header, page).max())
+        return bits_in_use(read_samples(path, header, page))
     except VideoError:  # It becomes a corrupt frame.
-        return 0
+        return 8

@@ -106,3 +106,16 @@ def test_only_two_eyes_have_like_halves(setting):
         right = np.roll(left, (1, -9), (0, 1))
         assert stereo_layout_of(left) is None
         assert stereo_layout_of(np.hstack([left, right])[:, ::2].copy()) == "side-by-side"
+
+
+def test_importing_the_original_again_restores_a_take(run, project, tmp_path):
+    sources = (
+        ffmpeg(tmp_path / "a.mp4", plain_pictures()),
+        write_frames(tmp_path / "b", small_pictures(1)),
+    )
+    run("import", project.root, *sources)
+    shutil.rmtree(project.root / project.take(1).folder)
+    next((project.root / project.clips(2)[0].path).iterdir()).unlink()
+    said = run("import", project.root, *sources, "--fps", 9).out
+    assert said.count("restored") == said.count("keeps the frame rate") == 2
+    assert run("check", project.root).code == 0 and len(project.takes()) == 2

@@ -4,6 +4,7 @@ import json
 import re
 import sqlite3
 from contextlib import closing
+from functools import partial
 
 import cv2
 import imagecodecs
@@ -115,6 +116,22 @@ def dicom_video(name, inner, parts=1):
     return write
 
 
+def lossless_dicom(syntax, compress):
+    def write(folder, pictures):
+        frames = [bytes(compress(picture[..., ::-1].copy())) for picture in pictures]
+        return write_dicom(
+            folder / "a.dcm", syntax, pictures, frames, PhotometricInterpretation="RGB"
+        )
+
+    return write
+
+
+def with_hot_pixel(picture):
+    samples = deep(12)(picture)
+    samples[5, 5] = 0xFFFF
+    return samples
+
+
 X264 = "-c:v", "libx264", *FINE
 KINDS = {
     "HLG": (tagged("arib-std-b67", "bt2020"), "HLG"),
@@ -160,6 +177,22 @@ KINDS = {
         ),
         "12 bits",
     ),
+    "lossless JPEG in DICOM": (
+        lossless_dicom(
+            uid.JPEGLosslessSV1,
+            partial(imagecodecs.jpeg8_encode, lossless=True, colorspace="RGB", outcolorspace="RGB"),
+        ),
+        "",
+    ),
+    "JPEG-LS in DICOM": (lossless_dicom(uid.JPEGLSLossless, imagecodecs.jpegls_encode), ""),
+    "deflated DICOM": (
+        lambda folder, pictures: write_dicom(
+            folder / "a.dcm", uid.DeflatedExplicitVRLittleEndian, pictures
+        ),
+        "",
+    ),
+    "12 bits with a hot pixel": (stills(".tif", by_opencv, with_hot_pixel), "12 bits"),
+    "an ImageJ stack": (stacks(1, imagej=True), ""),
     "a bare stream": (video("a.264", "-f", "h264", *FINE), ""),
 }
 
@@ -267,6 +300,8 @@ def test_a_stack_that_was_cut_off_is_refused_and_one_heic_is_no_video(run, tmp_p
 
 def test_no_error_repeats_a_dicom_header(run, tmp_path, plain):
     path = write_dicom(tmp_path / "a.dcm", uid.MPEG4HP41, plain, [bytes(500)])
+    unknown = write_dicom(tmp_path / "b.dcm", uid.JPEG2000MC, plain, [bytes(50)] * len(plain))
+    assert run("import", tmp_path / "lab", unknown).refused("b.dcm", "not supported")
     whole = path.read_bytes()
     for length in (len(whole), whole.index(b"Invented") + 8, 200):
         path.write_bytes(whole[:length])

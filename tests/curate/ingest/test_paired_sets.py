@@ -125,7 +125,7 @@ def test_only_names_that_say_so_make_a_pair(tmp_path):
     }
     assert found.unmatched == ["1_2.png has no clean picture of its name."]
     (tmp_path / "take.mp4").touch()
-    assert find_paired_set(tmp_path) is None
+    assert find_paired_set(tmp_path).videos == [tmp_path / "take.mp4"]
 
 
 LAYOUTS = {
@@ -172,6 +172,8 @@ def test_equal_pictures_and_a_scaled_clean_one_are_no_pairs(run, project, tmp_pa
         "2_gt.png": clean,
         "3.png": smoky,
         "3_gt.png": larger,
+        "4.png": clean[10:-10, 10:-10],
+        "4_gt.png": clean,
     }
     (tmp_path / "set").mkdir()
     for name, picture in files.items():
@@ -188,3 +190,15 @@ def test_a_sequence_with_no_clean_folder_takes_no_others_pictures(tmp_path):
     assert [pair.name for pair in found.pairs] == ["hazy/a/0.png"] and "hazy/b" in found.unmatched[
         0
     ]
+
+
+def test_a_video_beside_a_set_and_mixed_ways_of_naming_lose_no_pair(run, project, tmp_path):
+    for view, smoky in enumerate(("0", "1_0.8_0.1")):
+        for name, picture in zip(
+            (f"gt/{view}", f"hazy/{smoky}"), small_pictures(view, (0, 0.4)), strict=True
+        ):
+            (tmp_path / "set" / name).parent.mkdir(parents=True, exist_ok=True)
+            cv2.imwrite(f"{tmp_path}/set/{name}.png", picture)
+    synthetic.write_video(tmp_path / "set/demo.mp4", small_pictures(2), 1)
+    said = run("import", project.root, tmp_path / "set").out
+    assert "2 pass every check" in said and "demo: " in said and "Left out" not in said

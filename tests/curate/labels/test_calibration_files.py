@@ -82,6 +82,9 @@ FORMS = {
         json.dumps({"camera-calibration": SCARED, "camera-pose": [], "note": None}, indent="\t")
     ],
     "plain": [yaml.dump(PLAIN)],
+    "left and right": [
+        f"%YAML:1.0\n{yaml.dump(PLAIN)}".replace("1:", "_left:").replace("2:", "_r:")
+    ],
     "with its unit": in_metres(units="Metres"),
 }
 

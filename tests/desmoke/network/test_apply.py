@@ -52,3 +52,32 @@ def test_a_video_keeps_its_shape_and_its_sound(run, tmp_path, name, codec):
     with av.open(out) as container:
         loud = [frame.time for frame in container.decode(audio=0) if frame.to_ndarray().max() > 0.3]
     assert 0.85 < loud[0] < 1.1 and 1.3 < loud[-1] < 1.6
+
+
+@pytest.mark.parametrize("offset_s", [0, 1.5, 5000])
+def test_a_leap_of_the_clock_is_closed_in_the_pictures_and_the_sound(run, tmp_path, offset_s):
+    options = (
+        "-f",
+        "lavfi",
+        "-i",
+        "sine=d=2",
+        "-c:v",
+        "libx264",
+        "-bf",
+        0,
+        "-c:a",
+        "aac",
+        "-output_ts_offset",
+    )
+    parts = (
+        ffmpeg(tmp_path / "part.ts", plain_pictures(), *options, at, rate=4).read_bytes()
+        for at in (0, offset_s)
+    )
+    (folder := tmp_path / "in").mkdir()
+    (folder / "a.ts").write_bytes(b"".join(parts))
+    (folder / "notes.txt").write_text("fog")
+    said = run("desmoke", folder, tmp_path / "out")
+    assert said.code == 0 and "leaps" in said.out and "notes.txt" in said.out
+    with av.open(tmp_path / "out/a.mp4") as container:
+        assert container.streams.video[0].frames == 16
+        assert all(3.7 < track.duration * track.time_base < 4.4 for track in container.streams)
