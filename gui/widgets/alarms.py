@@ -13,6 +13,7 @@ from hardware.guard.armed import LeftOn, forget, left_on
 from smokekit.errors import SmokepairError
 
 _BEEP_MS = 1000
+_SECOND_LOOK_MS = 1500
 
 
 class AlarmBanner(Banner):
@@ -33,7 +34,11 @@ class AlarmBanner(Banner):
         self._beeper.timeout.connect(QApplication.beep)
         context.rig_reported.connect(self._show_rig)
         context.not_off.connect(self._raise_alarm)
+        # A worker that is dying closes its pipe before it lets go of its record's lock.
+        self._second_look = QTimer(self, singleShot=True, interval=_SECOND_LOOK_MS)
+        self._second_look.timeout.connect(self._look_for_left_on)
         context.rig_released.connect(self._look_for_left_on)
+        context.rig_released.connect(self._second_look.start)
         context.opened.connect(self._look_for_left_on)
         self._look_for_left_on()
 

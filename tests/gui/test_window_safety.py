@@ -161,8 +161,13 @@ def test_the_window_opens_with_the_alarm_of_a_double_death_and_sends_off(widget,
     assert widget.state[1] == 0 and not left_on(0)
 
 
-def test_the_window_raises_an_alarm_when_its_worker_and_the_guard_die(widget, tech, tmp_path):
+@pytest.mark.parametrize("lock_is_late", [False, True])
+def test_the_window_raises_an_alarm_when_its_worker_and_the_guard_die(
+    widget, tech, tmp_path, monkeypatch, lock_is_late
+):
     tech.use_rig(tmp_path / "lab", widget.table())
+    looks = [[]] if lock_is_late else []
+    monkeypatch.setattr("gui.widgets.alarms.left_on", lambda: looks.pop() if looks else left_on())
     tech.window.rig.may_fire.click()
     tech.button("Hold to test the fog").pressed.emit()
     tech.wait(lambda: widget.state.get(1))
