@@ -4,8 +4,10 @@ FOLDER is that of `benchmarks.speed`. Every time runs until the window has been 
 """
 
 import argparse
+import multiprocessing
 import os
 import random
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -17,11 +19,18 @@ import numpy as np
 from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication
 
+import smokepair
 from benchmarks.speed import long_take
 from curate.curator import curate_take
-from curate.project.frames import load_measurements, load_thumbnails, store_measurements
-from curate.project.records import FrameId
-from gui.window import Window
+from curate.merge.rows import write_rows
+from curate.plan.plans import Coverage
+from curate.project.frames import list_frames
+from curate.project.project import Project
+from curate.review.review import Review
+from gui.menus import page_actions
+from gui.window import new_window
+
+TAKES, PAIRS_A_TAKE = 100, 100
 
 FIRST_PAINT = """
 import os, sys
@@ -52,6 +61,7 @@ def wait(condition):
     """Return the milliseconds until something holds."""
     started = time.perf_counter()
     while not condition():
+        assert time.perf_counter() < started + 120
         QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
     return 1000 * (time.perf_counter() - started)
 
@@ -65,51 +75,35 @@ def spread(times):
     return f"median {np.median(times):.0f} ms, worst {max(times):.0f} ms"
 
 
-def swell(project, takes, frames):
-    """Add takes that borrow the first one's video and figures, with `frames` rows each."""
-    first, thumbnail = project.take(1), load_thumbnails(project, 1)[0]
-    with project.index.read() as connection:
-        measured = load_measurements(connection, 1)
-    for number in range(takes - 1):
-        columns = {
-            key: getattr(first, key)
-            for key in (
-                "recording",
-                "simulated",
-                "layout",
-                "swap_eyes",
-                "settings",
-                "notes",
-                "survey",
-            )
-        }
-        take = project.add_take(
-            f"scene {number // 4}",
-            f"take {number}",
-            project.clips(1),
-            folder=f"takes/{number}",
-            **columns,
-        )
-        rows = [
-            replace(
-                measured[at * len(measured) // frames],
-                ordinal=7 * at,
-                time_s=7 * at / 30,
-                reference=FrameId(take.id, 0),
-                phash=at * 7919**4 % 2**63,
-            )
-            for at in range(frames)
-        ]
-        with project.index.write() as connection:
-            store_measurements(connection, take.id, rows, {row.ordinal: thumbnail for row in rows})
-        curate_take(project, take.id)
-    project.update_take(1, reviewed=True)
+def swell(video, folder):
+    """Make a campaign of copies of one take, in which a thing appears behind the thickest smoke."""
+    box = "drawbox=900:400:240:200:red:fill:enable='gt(t,60)'"
+    encoding = "-vf", box, "-preset", "veryfast", "-g", "60", spoilt := video.with_stem("box")
+    subprocess.run(["ffmpeg", "-v", "error", "-y", "-i", video, *encoding], check=True)
+    project = smokepair.open_project(folder.with_name("one take"), create=True)
+    project.settings(interval_s=0.2, map_difference=0)
+    project.add(spoilt)
+    project = Project(folder.with_name("one take"))
+    review = Review(project, project.take(1))
+    kept = [row.ordinal for row in list_frames(project, 1) if row.status == "kept"]
+    review.drop(kept[PAIRS_A_TAKE:])
+    campaign, first = Project.open_or_create(folder), project.take(1)
+    shutil.copytree(project.root / first.folder, folder / first.folder)
+    for number in range(TAKES):
+        copy = replace(first, folder=f"takes/{number}", name=f"take {number}")
+        write_rows(campaign, project, [copy], {}, {first.scene: f"scene {number // 2}"})
+    for take in campaign.takes():
+        curate_take(campaign, take.id)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    video = long_take(parser.parse_args().folder, 4)
+    video = long_take(parser.parse_args().folder, 2)
+    if not (campaign := video.with_name("campaign")).exists():
+        # The window's process must stay as small as a user's.
+        (maker := multiprocessing.Process(target=swell, args=(video, campaign))).start()
+        maker.join()
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["XDG_CONFIG_HOME"] = scratch
         starts = []
@@ -118,13 +112,17 @@ def main():
             subprocess.run([sys.executable, "-c", FIRST_PAINT], check=True)
             starts.append(1000 * (time.perf_counter() - started))
         print("first paint:", spread(starts))
-        app = QApplication([])
-        app.setStyle("Fusion")
-        measure(Path(scratch), video)
+        QApplication([])
+        window = new_window()
+        try:
+            measure(window, Path(scratch), video)
+        finally:
+            for worker in window.context.workers:
+                worker.close()
 
 
-def measure(scratch, video):
-    window, pulse = Window(), Pulse()
+def measure(window, scratch, video):
+    pulse = Pulse()
     window.resize(1920, 1080)
     window.show()
     context, viewer = window.context, window.review.viewer
@@ -139,28 +137,35 @@ def measure(scratch, video):
         wait(idle)
         print(f"longest stall in {name}: {1000 * pulse.longest:.0f} ms", flush=True)
 
-    def show(move):
+    def show(move, view):
         started = time.perf_counter()
         move()
-        viewer.pair.repaint()
+        view.repaint()
         first = 1000 * (time.perf_counter() - started)
-        if not viewer.pair.exact:
-            wait(lambda: viewer.pair.exact)
-            viewer.pair.repaint()
+        if not (view.exact and view.clean):
+            wait(lambda: view.exact and view.clean)
+            view.repaint()
         return first, 1000 * (time.perf_counter() - started)
+
+    def steps(name, move, gap_s, view):
+        pulse.longest = 0
+        first, exact = zip(*[(pause(gap_s), show(move, view))[1] for _ in range(40)], strict=True)
+        print(f"{name}: a picture {spread(first)}; the exact pair {spread(exact)};", end=" ")
+        print(f"longest stall {1000 * pulse.longest:.0f} ms", flush=True)
+
+    def opening(name, action, ready):
+        pause(0.3)
+        pulse.longest, started = 0, time.perf_counter()
+        action()
+        wait(ready)
+        window.repaint()
+        print(f"{name}: {1000 * (time.perf_counter() - started):.0f} ms;", end=" ")
+        wait(idle)
+        print(f"longest stall {1000 * pulse.longest:.0f} ms", flush=True)
 
     context.open(scratch / "project", create=True)
     wait(lambda: context.project and idle())
     stall("import", lambda: context.import_files([video]))
-    window.turn_to(window.review)
-    for name, move, gap_s in (
-        ("step to the next frame considered", lambda: viewer.step(1), 0.25),
-        ("step by one video frame", lambda: viewer.go(viewer.ordinal + 1, by_one=1), 0.1),
-        ("jump", lambda: viewer.go(random.randrange(3600)), 0.6),
-    ):
-        times = [(pause(gap_s), show(move))[1] for _ in range(40)]
-        first, exact = zip(*times, strict=True)
-        print(f"{name}: a picture {spread(first)}; the exact frame {spread(exact)}", flush=True)
     window.turn_to(window.dataset)
     stall("export", window.dataset.export.start.click)
     window.turn_to(window.capture)
@@ -170,22 +175,37 @@ def measure(scratch, video):
     setup.ready.setChecked(True)
     stall("capture", setup.start.click)
 
-    swell(context.project, 200, 503)
-    viewer.snapshot, pulse.last, pulse.longest = None, time.perf_counter(), 0
-    context.open(scratch / "project")
-    print(
-        "opening 200 takes and 100,000 frames:",
-        f"{wait(lambda: viewer.snapshot and viewer.isVisible()):.0f} ms;",
-        end=" ",
+    window.turn_to(window.start)
+    campaign = shutil.copytree(video.with_name("campaign"), scratch / "campaign")
+    queue, takes = window.queue, window.dataset.takes
+    opening(
+        "opening it",
+        lambda: context.open(campaign),
+        lambda: context.root == campaign and viewer.snapshot,
     )
-    window.turn_to(window.dataset)
-    print(
-        "their Dataset page: "
-        f"{wait(lambda: window.dataset.takes.tree.topLevelItemCount() > 10):.0f} ms;",
-        end=" ",
-    )
+    opening("its takes", lambda: window.turn_to(window.dataset), takes.tree.topLevelItemCount)
+    opening("its plan", lambda: window.dataset.tabs.setCurrentIndex(1), idle)
+    opening("its queue", lambda: window.turn_to(queue), lambda: queue.panel.view.exact)
+    print(takes.headline.text(), queue.headline.text())
+    accept = next(action for _, action in page_actions(queue) if action.text() == "Accept")
+    steps("skip in the queue", lambda: queue.step(1), 0.5, queue.panel.view)
+    steps("accept in the queue", accept.trigger, 0.5, queue.panel.view)
+    window.turn_to(window.review)
     wait(idle)
-    print(f"longest stall {1000 * pulse.longest:.0f} ms")
+    steps("next thumbnail", lambda: viewer.step(1), 0.25, viewer.pair)
+    steps("one video frame", lambda: viewer.go(viewer.ordinal + 1, by_one=1), 0.1, viewer.pair)
+    steps("jump", lambda: viewer.go(random.randrange(3000)), 0.6, viewer.pair)
+    viewer.go(0)
+    pause(1)
+    shown, pulse.longest = [], 0
+    viewer.player.shown.connect(lambda ordinal: shown.append((time.perf_counter(), ordinal)))
+    next(action for _, action in page_actions(viewer) if action.text() == "Play or pause").trigger()
+    pause(20)
+    seconds, frames = np.subtract(shown[-1], shown[0])
+    print(
+        f"playing: {frames / seconds:.1f} frames a second, {len(shown) / (frames + 1):.1%} of them "
+        f"shown; longest stall {1000 * pulse.longest:.0f} ms"
+    )
     window.close()
     wait(lambda: not window.isVisible())
 

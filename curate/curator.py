@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import asdict, replace
 from typing import Any
 
+from curate.labels.follow import follow_labels
 from curate.measure.stored import measurements_of, refresh_same_view
 from curate.project.clean_frames import OtherTakes, borrowers, read_other_takes, store_clean_frames
 from curate.project.decisions import Decisions, load_decisions
@@ -133,8 +134,19 @@ def _bring_up_to_date(project: Project, take_id: int, progress: Progress) -> Tak
                 store_verdicts(connection, take_id, verdicts)
                 if not frozen:
                     store_clean_frames(connection, take_id, selection.clean_frames)
+        if stored_now:
+            _follow_labels(project, take, stored, decisions)
         if stored_now and selection.provisional:
             return project.take(take_id)
+
+
+def _follow_labels(
+    project: Project, take: Take, before: Sequence[SelectedFrame], decisions: Decisions
+) -> None:
+    references = {frame.reference for frame in before if frame.reference}
+    if stranded := follow_labels(project, take, references, decisions.ignored):
+        summary = project.take(take.id).summary | {"stranded_labels": stranded}
+        project.update_take(take.id, summary=summary)
 
 
 def _select(
@@ -241,6 +253,7 @@ def _summary(
         "meter": METER_VERSION,
         "thresholds": asdict(settings),
         "findings": selection.remarks,
+        "doubts": selection.doubts,
         "overlay_chance": selection.overlay_chance,
     }
     before = take.summary.get("kept_by_older_meter")

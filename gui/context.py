@@ -13,15 +13,19 @@ from acquire.run.operator import NotOffError, Status
 from curate.ingest.options import ImportOptions
 from curate.project.project import Project
 from gui.remedies import with_remedy
-from gui.widgets.basics import ask_text
-from gui.workers import jobs
+from gui.widgets.dialogs import ask_text
+from gui.workers import dataset_jobs, jobs
 from gui.workers.messages import Command, Heartbeat
+from gui.workers.pictures import Pictures
 from gui.workers.process import Arguments, Failed, Result, WorkerDiedError, WorkerProcess
 from gui.workers.reader import Reader
 from gui.workers.worker import Job
 from hardware.outputs import OFF
 from hardware.rig import Rig, simulated_rig
 from smokekit.errors import SmokepairError
+
+EDIT = "edit"
+"""The topic of a change that was refused. The next one that succeeds mends it."""
 
 _RECENT = 8
 _HEARTBEAT_MS = 100
@@ -33,8 +37,12 @@ class AppContext(QObject):
     opened = Signal()
     takes_changed = Signal()
     rig_changed = Signal()
-    said = Signal(str, str)
-    """A message and its kind: `info` or `error`."""
+    said = Signal(str, str, str)
+    """A message, its kind, which is `info` or `error`, and its topic."""
+    mended = Signal(str)
+    """What was wrong on a topic has been put right."""
+    full_screen_wanted = Signal()
+    full_screen_changed = Signal(bool)
     progressed = Signal(str, int, int)
     """The step of a long task, with the work done and in all."""
     rig_reported = Signal(Status)
@@ -42,7 +50,8 @@ class AppContext(QObject):
     """An output may be on, and the job that drove it has ended."""
     rig_released = Signal()
     """A job that could fire an output has ended, in any way."""
-    review_wanted = Signal(int)
+    review_wanted = Signal(int, int)
+    """A take, and the frame to show or -1."""
     capture_wanted = Signal(str, dict)
     """The name and attributes of the scene to shoot next."""
 
@@ -58,6 +67,7 @@ class AppContext(QObject):
         self.unfinished_rig: Rig | None = None
         """The project's rig, while it lacks what is never stored."""
         self.reader = Reader(self, self.fail)
+        self.pictures = Pictures(self, self.fail)
         self.camera, self.outputs, self.edits, self.tasks = (
             WorkerProcess(self, self.fail) for _ in range(4)
         )
@@ -85,9 +95,20 @@ class AppContext(QObject):
         stored: Any = self.memory.value("recent", [], list)
         return list(stored)
 
-    def fail(self, error: SmokepairError | None) -> None:
-        """Show an error, or that something was cancelled."""
-        self.said.emit(*((with_remedy(error), "error") if error else ("Cancelled.", "info")))
+    def tell(self, text: str, kind: str = "info", topic: str = "") -> None:
+        """Show a message."""
+        self.said.emit(text, kind, topic)
+
+    def fail(self, error: SmokepairError | None, topic: str = EDIT) -> None:
+        """Show an error until its topic is mended, or say that something was cancelled."""
+        self.tell(
+            with_remedy(error) if error else "Cancelled.", "error" if error else "info", topic
+        )
+
+    def choose_project(self, create: bool) -> None:
+        """Ask for a project's folder, and open it."""
+        title = "Name the new project" if create else "Choose a project's folder"
+        self.pick(title, "new" if create else "folder", lambda found: self.open(found[0], create))
 
     def open(
         self, folder: Path, create: bool = False, then: Callable[[], object] = lambda: None
@@ -108,7 +129,8 @@ class AppContext(QObject):
             self.project, rig = found
             self.rig = rig if isinstance(rig, Rig) else None
             self.unfinished_rig = rig.rig if isinstance(rig, SecretsNeededError) else None
-            self.said.emit("" if self.rig else f"{rig} Finish the rig on the Rig page.", "error")
+            self.tell("" if self.rig else f"{rig} Finish the rig on the Rig page.", "error")
+            self.pictures.use(self.project)
             if isinstance(rig, SecretsNeededError) and not rig.needs_command:
                 self._ask_secrets(self.project, rig, [])
             others = [path for path in self.recent() if path != str(self.root)]
@@ -139,7 +161,7 @@ class AppContext(QObject):
         def saved(_: object) -> None:
             self.rig, self.unfinished_rig = rig, None
             self.rig_changed.emit()
-            self.said.emit(news, "info")
+            self.tell(news)
 
         if project := self.project:
             self.reader.run(lambda: save_rig(project, rig), saved)
@@ -151,12 +173,16 @@ class AppContext(QObject):
 
         def done(outcome: jobs.Outcome) -> None:
             said, problems = outcome
+            self.mended.emit(job.__name__)
+            if job.__name__ == dataset_jobs.set_layout.__name__:
+                self.pictures.use(self.project)
             if said or problems:
-                self.said.emit("\n".join([*problems, *said]), "error" if problems else "info")
+                kind = "error" if problems else "info"
+                self.tell("\n".join([*problems, *said]), kind, job.__name__)
             self.takes_changed.emit()
 
         def failed(error: SmokepairError | None) -> None:
-            self.fail(error)
+            self.fail(error, job.__name__)
             self.takes_changed.emit()
 
         self.tasks.submit(

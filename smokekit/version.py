@@ -1,3 +1,3 @@
 """Smokepair's version."""
 
-VERSION = "0.3.0"
+VERSION = "0.4.0"

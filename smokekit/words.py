@@ -30,3 +30,18 @@ def guess(typed: str, known: Iterable[str]) -> str:
 def describe_attributes(attributes: Mapping[str, str]) -> str:
     """Return "space: large, light: natural"."""
     return ", ".join(f"{name}: {level}" for name, level in attributes.items())
+
+
+def format_bytes(size: float) -> str:
+    """Return "320 kB", "45 MB" or "1.2 GB"."""
+    for unit in ("kB", "MB", "GB", "TB"):
+        if (size := size / 1000) < 999.5 or unit == "TB":
+            break
+    return f"{size:.1f} {unit}" if 0 < size < 10 and unit != "kB" else f"{size:.0f} {unit}"
+
+
+def format_duration(seconds: float) -> str:
+    """Return "45 s", "3 min 20 s" or "2 h 5 min"."""
+    minutes, rest = divmod(round(seconds), 60)
+    parts = {"h": minutes // 60, "min": minutes % 60, "s": rest if minutes < 60 else 0}
+    return " ".join(f"{number} {unit}" for unit, number in parts.items() if number) or "0 s"

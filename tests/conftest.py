@@ -15,6 +15,7 @@ from curate.project.project import Project
 from hardware.rig import simulated_rig
 from smokekit.scenes.catalogue import make_scene
 from tests.helpers import synthetic_takes as synthetic
+from tests.helpers.restless import add_doubtful_takes
 from tests.helpers.rigs import APP, is_guard
 from tests.helpers.small_takes import SIZE
 from tests.helpers.stereo import EYE
@@ -168,3 +169,14 @@ def captured(tmp_path_factory):
 @pytest.fixture
 def stereo(captured, tmp_path):
     return shutil.copytree(captured, tmp_path / "stereo")
+
+
+@pytest.fixture(scope="session")
+def with_doubts(tmp_path_factory):
+    add_doubtful_takes(project := Project.open_or_create(tmp_path_factory.mktemp("doubts") / "lab"))
+    return project.root
+
+
+@pytest.fixture
+def doubtful(with_doubts, tmp_path):
+    return Project(shutil.copytree(with_doubts, tmp_path / "doubtful"))

@@ -1,26 +1,33 @@
 """Protocols: the steps of a take, as data."""
 
 import re
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Literal, Self
 
-from pydantic import Field, ValidationInfo, model_validator
+import tomli_w
+from pydantic import Field, NonNegativeInt, ValidationInfo, model_validator
 
+from curate.select.settings import BANDS
 from hardware.rig import Limits
 from smokekit.errors import SmokepairError
-from smokekit.toml_files import KeyedError, Strict, load_toml, parse_toml
+from smokekit.toml_files import KeyedError, Strict, load_toml
 
 PRESETS = Path(__file__).with_name("presets")
+FILL = "fill"
+"""The name of the protocol that `acquire.protocol.fill` works out for each take."""
 MAX_STEPS = 10_000
 MAX_HOURS = 12
 
-_ONLY_FOR = {
+ONLY_FOR = {
     "level": ("fog", "suction", "sweep"),
     "times": ("repeat",),
     "step": ("repeat",),
     "pairs_per_band": ("sweep",),
+    "pairs_by_band": ("sweep",),
     "seconds": ("wait", "fog", "suction", "sweep"),
 }
+"""The keys that only some kinds of step take."""
 
 
 class Step(Strict):
@@ -37,14 +44,18 @@ class Step(Strict):
     times: int = Field(0, ge=1, le=MAX_STEPS)
     step: tuple["Step", ...] = ()
     pairs_per_band: int = Field(10, ge=1, le=1000)
+    pairs_by_band: tuple[NonNegativeInt, ...] = Field((), min_length=BANDS, max_length=BANDS)
+    """If it is given, each band has a number of its own."""
 
     @model_validator(mode="after")
     def _check(self, info: ValidationInfo) -> Self:
-        for key in self.model_fields_set & _ONLY_FOR.keys():
-            if self.do not in _ONLY_FOR[key]:
+        for key in self.model_fields_set & ONLY_FOR.keys():
+            if self.do not in ONLY_FOR[key]:
                 raise KeyedError(f"a {self.do} step takes no “{key}”", key)
         if self.do == "repeat" and not (self.times and self.step):
-            raise ValueError("a repeat needs “times” and steps of its own, written [[step.step]]")
+            raise ValueError(
+                "a repeat needs “times” and steps of its own, which a file writes as [[step.step]]"
+            )
         if self.do != "repeat" and not self.seconds:
             raise ValueError(f"a {self.do} step needs a time limit in “seconds”")
         if info.context and self.do == "fog" and self.seconds > info.context.burst_s:
@@ -67,6 +78,7 @@ class Protocol(Strict):
     """A list of steps."""
 
     name: str = ""
+    description: str = ""
     step: tuple[Step, ...] = Field(min_length=1)
 
     @model_validator(mode="after")
@@ -83,6 +95,16 @@ class Protocol(Strict):
     def longest_s(self, *kinds: str) -> float:
         """Return the most time that its steps, of these kinds or of all, can take."""
         return sum(step.total(*kinds)[1] for step in self.step)
+
+
+def unrolled(steps: Sequence[Step]) -> Iterator[Step]:
+    """Yield the steps in the order of running, with every repeat done in full."""
+    for step in steps:
+        if step.do == "repeat":
+            for _ in range(step.times):
+                yield from unrolled(step.step)
+        else:
+            yield step
 
 
 def preset_names() -> list[str]:
@@ -106,13 +128,12 @@ def load_protocol(name_or_file: str, limits: Limits | None = None) -> Protocol:
     return protocol.model_copy(update={"name": protocol.name or path.stem})
 
 
-def save_protocol(folder: Path, name: str, text: str, limits: Limits) -> Path:
-    """Check a protocol's text, and write it to a file of this name."""
+def save_protocol(folder: Path, name: str, protocol: Protocol) -> Path:
+    """Write a protocol to a file of this name."""
     name = name.strip()
-    if not re.fullmatch(r"\w[\w -]{0,59}", name) or name in preset_names():
+    if not re.fullmatch(r"\w[\w -]{0,59}", name) or name in (*preset_names(), FILL):
         raise SmokepairError("Give the protocol a name of its own, of letters, digits and hyphens.")
-    path = folder / f"{name}.toml"
-    parse_toml(text, Path(path.name), Protocol, limits)
     folder.mkdir(exist_ok=True)
-    path.write_text(text, "utf-8")
+    table = protocol.model_dump(exclude_unset=True, exclude={"name"})
+    (path := folder / f"{name}.toml").write_text(tomli_w.dumps(table), "utf-8")
     return path

@@ -51,10 +51,11 @@ class _Sweep:
 
     def run(self) -> Iterator[Levels]:
         progress, given_up = self._progress, set[int]()
+        wanted = self._step.pairs_by_band or (self._step.pairs_per_band,) * BANDS
         while wanting := [
             band
             for band in range(BANDS)
-            if progress.bands[band] < self._step.pairs_per_band and band not in given_up
+            if progress.bands[band] < wanted[band] and band not in given_up
         ]:
             if progress.density is None or progress.history[-1][0] < progress.now_s - _STALE_S:
                 yield OFF  # Nothing is dosed blind.
@@ -71,10 +72,8 @@ class _Sweep:
                 yield from self._draw(_depth(density), _depth(aim + 0.005))
             else:
                 yield from self._hold(OFF, 0.5)
-        if short := sum(pairs < self._step.pairs_per_band for pairs in progress.bands):
-            progress.note(
-                f"The sweep left {short} bands short of {self._step.pairs_per_band} pairs."
-            )
+        if short := sum(held < pairs for held, pairs in zip(progress.bands, wanted, strict=True)):
+            progress.note(f"The sweep left {short} bands short of the pairs that were asked for.")
 
     def _choose(self, wanting: list[int], density: float) -> int:
         """Return the band to aim for. Bands that were overshot wait for the way down."""

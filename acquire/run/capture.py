@@ -22,7 +22,7 @@ from acquire.safety.outputs import RigOutputs
 from acquire.safety.scene_check import check_scene
 from curate.curator import curate_take
 from curate.ingest.importer import new_take_folder
-from curate.project.project import TAKE_LOCK, Project
+from curate.project.project import TAKE_LOCK, Project, clean_name
 from curate.project.records import Take
 from hardware.cameras.controls import lock_cameras, unlocked
 from hardware.clock import Clock, SimulatedClock, WallClock
@@ -53,6 +53,7 @@ def capture(
     controls: Controls | None = None,
     watch: Callable[[Status], None] = lambda status: None,
     speed: float = math.inf,
+    operator: str = "",
 ) -> Captured:
     """Record one take and curate it. The outputs are off when this returns or raises.
 
@@ -83,6 +84,7 @@ def capture(
             "protocol": protocol.model_dump(mode="json", exclude_unset=True),
             "controls": locks,
             "device": device,
+            "operator": clean_name(operator) if operator.strip() else "",
         }
         folder = new_take_folder()
         (project.root / folder).mkdir(parents=True)

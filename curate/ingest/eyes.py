@@ -8,7 +8,14 @@ from curate.project.labels import load_labels
 from curate.project.pictures import TakePictures
 from curate.project.project import Project
 from curate.project.records import LIKE_HALVES, Take
-from curate.project.schema import clean_frames, frames, measurements, takes, thumbnails
+from curate.project.schema import (
+    clean_frames,
+    earlier_labels,
+    frames,
+    measurements,
+    takes,
+    thumbnails,
+)
 from smokekit.errors import Remedy, SmokepairError
 from smokekit.video.like_halves import stereo_layout_of
 from smokekit.video.stereo import Layout
@@ -45,7 +52,7 @@ def set_layout(project: Project, take: Take, layout: str, swap_eyes: bool = Fals
         connection.execute(
             measurements.delete().where(sa.or_(against_it, measurements.c.take_id == take.id))
         )
-        for table in (frames, thumbnails, clean_frames):
+        for table in (frames, thumbnails, clean_frames, earlier_labels):
             connection.execute(table.delete().where(table.c.take_id == take.id))
         changes = {
             "layout": layout,

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from itertools import combinations, product
 
 from curate.plan.counts import SceneCount, count_scenes
+from curate.plan.target import load_target
 from curate.project.project import Project, clean_name
 from curate.select.settings import BANDS
 from curate.splits.assign import load_rule, store_rule
@@ -109,6 +110,8 @@ class Coverage:
 
     def __init__(self, project: Project) -> None:
         self.factors, self.scenes = load_factors(project), count_scenes(project)
+        self.target = load_target(project)
+        self.pairs = sum(scene.pairs for scene in self.scenes)
         self._varied = {name: levels for name, levels in self.factors.items() if levels}
         self._shot = [self._place(scene) for scene in self.scenes if scene.pairs]
         self.possible = math.prod(map(len, self._varied.values())) if self._varied else 0
@@ -155,6 +158,13 @@ class Coverage:
             numbered = list(enumerate(place))
             return [sum(seen[part] for part in combinations(numbered, n)) for n in (1, 2)]
 
+        short = [
+            scene for scene in self.scenes if scene.takes and scene.pairs < self.target.per_scene
+        ]
+        latest = max((take.id for scene in self.scenes for take in scene.takes), default=0)
+        # The scene that was shot last may still be set up.
+        for scene in (scene for scene in short if scene.takes[-1].id == latest):
+            return self._filling(scene)
         if waiting := [scene for scene in self.scenes if not scene.takes]:
             scene = min(waiting, key=lambda scene: familiarity(self._place(scene)))
             return Suggestion(scene.name, scene.attributes, "It is planned, and has no take yet.")
@@ -162,14 +172,35 @@ class Coverage:
             levels = min(fresh, key=lambda combination: familiarity(combination.values()))
             name = ", ".join(levels.values())[:200]
             return Suggestion(name, levels, "Its levels are the least covered so far.")
+        if short:
+            return self._filling(min(short, key=lambda scene: scene.pairs))
+        if self.pairs < self.target.pairs:
+            why = f"The target needs {count(self.target.pairs - self.pairs, 'more pair')}."
+            names = (
+                f"scene {number}"
+                for number in range(len(self.scenes) + 1, 2 * len(self.scenes) + 2)
+            )
+            used = {scene.name.casefold() for scene in self.scenes}
+            return Suggestion(next(name for name in names if name not in used), {}, why)
         weakest = min(self.scenes, key=lambda scene: scene.covered_bands, default=None)
         if weakest and weakest.covered_bands < BANDS:
             why = f"Another take could fill {count(BANDS - weakest.covered_bands, 'empty band')}."
             return Suggestion(weakest.name, weakest.attributes, why)
         return None
 
+    def _filling(self, scene: SceneCount) -> Suggestion:
+        why = f"It has {scene.pairs:,} of its {count(self.target.per_scene, 'pair')}."
+        return Suggestion(scene.name, scene.attributes, why)
+
     def headline(self) -> str:
         """Return how much of the plan is done."""
-        if not self.possible:
-            return "There is no plan yet."
-        return f"{self.covered:,} of {count(self.possible, 'combination')} covered."
+        parts = []
+        if self.target.pairs:
+            parts.append(f"{self.pairs:,} of {count(self.target.pairs, 'pair')}.")
+        if self.target.per_scene:
+            full = sum(scene.pairs >= self.target.per_scene for scene in self.scenes)
+            wanted = count(self.target.per_scene, "pair")
+            parts.append(f"Scenes with their {wanted}: {full:,} of {len(self.scenes):,}.")
+        if self.possible:
+            parts.append(f"{self.covered:,} of {count(self.possible, 'combination')} covered.")
+        return " ".join(parts) or "There is no plan yet."

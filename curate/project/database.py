@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Collection, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from urllib.parse import quote
 
 import sqlalchemy as sa
 
@@ -103,17 +104,21 @@ class Database:
                 )
         return copy
 
-    def _back_up(self, backup: Path) -> None:
+    def back_up(self, backup: Path) -> None:
         """Copy through SQLite. Closing the file by any other way drops this process's locks."""
         backup.unlink(missing_ok=True)
         try:
             with (
-                closing(sqlite3.connect(self.path)) as source,
+                closing(
+                    sqlite3.connect(
+                        f"file:{quote(os.fsencode(self.path))}?mode=ro", _BUSY_TIMEOUT_S, uri=True
+                    )
+                ) as source,
                 closing(sqlite3.connect(backup)) as target,
             ):
                 source.backup(target)
         except sqlite3.Error as error:
-            raise SmokepairError(f"{self.path} cannot be backed up: {error}.") from error
+            raise SmokepairError(f"{self.path} cannot be copied: {error}.") from error
 
     def migrate(self, backup: Path | None = None) -> None:
         """Run every migration that is due, in one transaction."""
@@ -123,7 +128,7 @@ class Database:
         # With foreign keys on, rebuilding a table would empty the tables that cascade from it.
         with self._transaction("PRAGMA foreign_keys = OFF", "BEGIN IMMEDIATE") as connection:
             if backup and _stored_version(connection) != schema.VERSION:
-                self._back_up(backup)
+                self.back_up(backup)
             config = Config(attributes={"connection": connection})
             config.set_main_option("script_location", os.fspath(MIGRATIONS).replace("%", "%%"))
             command.upgrade(config, "head")

@@ -31,6 +31,8 @@ class Kind(StrEnum):
     """The list of all ignored regions."""
     THRESHOLDS = "thresholds"
     """All the settings that the take has in place of the project's, by name."""
+    ACCEPT = "accept"
+    """The doubts about the reference that a person has looked at, and accepts."""
 
 
 @dataclass
@@ -48,6 +50,7 @@ class Decisions:
     reference: FrameId | None = None
     ignored: list[tuple[float, float, float, float]] = field(default_factory=list)
     thresholds: dict[str, float] = field(default_factory=dict)
+    accepted_doubts: list[str] = field(default_factory=list)
     mark: str = ""
     """Differs whenever the log does."""
 
@@ -94,6 +97,8 @@ class Decisions:
                 self.ignored = [tuple(region) for region in value]
             case Kind.THRESHOLDS:
                 self.thresholds = value
+            case Kind.ACCEPT:
+                self.accepted_doubts = value
 
 
 def load_decisions(connection: sa.Connection, take_id: int) -> Decisions:

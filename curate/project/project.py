@@ -51,12 +51,16 @@ def clean_name(name: str) -> str:
 class Project:
     """A folder with an index, the takes' files and a cache. It holds nothing open."""
 
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, index_copy: Path | None = None) -> None:
+        """With `index_copy`, the index is copied there first, and its own file is only read."""
         if not (root / INDEX_NAME).is_file():
             why = f"it has no {INDEX_NAME}" if root.exists() else "it does not exist"
             raise SmokepairError(f"{root} is not a Smokepair project: {why}.")
         self.root = root.resolve()
         self.index = Database(self.root / INDEX_NAME)
+        if index_copy:
+            self.index.back_up(index_copy)
+            self.index = Database(index_copy)
         self.index.bring_up_to_date()
 
     @classmethod

@@ -96,6 +96,8 @@ class Take:
     """The meter that it was last selected with, and the findings in words."""
     selected_with: str
     split: str | None
+    comment: str = ""
+    """A person's note on it."""
 
     @property
     def paired(self) -> bool:
@@ -111,7 +113,7 @@ class Take:
     @property
     def findings(self) -> list[str]:
         """What casts doubt on its pairs."""
-        findings = list(self.summary.get("findings", []))
+        findings = [*self.summary.get("findings", []), *self.summary.get("stranded_labels", [])]
         if layout := self.settings.get(LIKE_HALVES):
             findings.append(
                 f"The two halves of its pictures are alike, so it seems to be {layout} stereo, but "
@@ -176,6 +178,9 @@ class SelectedFrame:
     automatic: Verdict
     findings: bytes | None = field(repr=False)
     """Where each finding lies, for `curate.project.findings.unpack_findings`."""
+    limit_name: str | None = None
+    """The threshold that it fails, or else one that it comes close to."""
+    limit_figure: float | None = None
 
 
 class FrameRow(NamedTuple):

@@ -4,7 +4,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-VERSION = "0003"
+VERSION = "0004"
 
 metadata = sa.MetaData()
 
@@ -32,6 +32,7 @@ scenes = sa.Table(
     _need("name", sa.Text, unique=True),
     _need("attributes", sa.JSON),
     sa.Column("split", sa.Text),
+    _need("comment", sa.Text, server_default=""),
 )
 
 takes = sa.Table(
@@ -54,6 +55,7 @@ takes = sa.Table(
     _need("selected_with", sa.Text, default=""),
     # A take remembers its split as its scene does, so that renaming cannot take it out of test.
     sa.Column("split", sa.Text),
+    _need("comment", sa.Text, server_default=""),
     sqlite_autoincrement=True,  # Export ids hold the take's id, so none may be given out twice.
 )
 
@@ -97,6 +99,8 @@ frames = sa.Table(
     _need("realign_px", sa.Float, server_default="0"),
     _need("automatic", sa.JSON, server_default="[]"),
     sa.Column("findings", sa.LargeBinary),
+    sa.Column("limit_name", sa.Text),
+    sa.Column("limit_figure", sa.Float),
 )
 
 # Verdicts stand apart so that listing, and a decision by hand, touch few pages.
@@ -162,4 +166,19 @@ labels = sa.Table(
     _need("facts", sa.JSON),
     _need("image", sa.LargeBinary),
     sa.UniqueConstraint("take_id", "ordinal", "eye", "kind", "name"),
+)
+
+# What each change to a reference's labels replaced. A label that did not exist has no image.
+earlier_labels = sa.Table(
+    "earlier_labels",
+    metadata,
+    _id(),
+    _of_take(index=True),
+    _need("ordinal", sa.Integer),
+    _need("change", sa.Integer),
+    _need("eye", sa.Integer),
+    _need("kind", sa.Text),
+    _need("name", sa.Text),
+    _need("facts", sa.JSON),
+    sa.Column("image", sa.LargeBinary),
 )

@@ -178,6 +178,10 @@ class Review:
         if own != self.decisions.thresholds:
             self._decide(Kind.THRESHOLDS, own)
 
+    def accept_doubts(self) -> None:
+        """Say that the doubts about the reference were looked at. New ones are raised again."""
+        self._decide(Kind.ACCEPT, self._curate().summary.get("doubts", []))
+
     def mark_reviewed(self, reviewed: bool = True) -> None:
         """Freeze the take's verdicts as they are stored, or reopen it and bring it up to date."""
         self._project.update_take(self._id, reviewed=reviewed)

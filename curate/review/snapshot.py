@@ -5,23 +5,26 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 
 from curate.measure.measurements import Measurements, NotMeasuredError
-from curate.project.clean_frames import read_other_takes
+from curate.project.clean_frames import OtherTakes, read_other_takes
 from curate.project.decisions import Decisions, load_decisions
-from curate.project.findings import masked_cells
-from curate.project.frames import list_frames, load_frames, load_measurements, load_thumbnails
+from curate.project.frames import (
+    list_frames,
+    load_frames,
+    load_measurements,
+    load_thumbnails,
+    references_in_use,
+)
 from curate.project.pictures import TakePictures
 from curate.project.project import Project
-from curate.project.records import Event, FrameId, FrameRow, Take
+from curate.project.records import Event, FrameRow, SelectedFrame, Take
 from curate.select.by_hand import apply_decisions
 from curate.select.comparison import Comparer
 from curate.select.result import Selection
 from curate.select.selection import select_take
 from curate.select.settings import Settings, load_settings, settings_of
-from smokekit.arrays import Mask, Region
 
 
 @dataclass(frozen=True)
@@ -30,8 +33,9 @@ class Snapshot:
 
     take: Take
     rows: list[FrameRow]
-    masked: dict[FrameId | None, Mask]
-    """For each reference, the cells of each eye that exports black out."""
+    frames: dict[int, SelectedFrame]
+    lender: Take | None
+    """For a take with no reference, another take of its view or its scene that has one."""
     decisions: Decisions
     settings: Settings
     """Those that hold for this take."""
@@ -42,18 +46,6 @@ class Snapshot:
     """The time of every frame of the video."""
     trial: Callable[[Settings], Selection]
     """Selects with other thresholds, as far as the stored measurements go."""
-
-    def hidden_regions(self, reference: FrameId | None, eye: int) -> list[Region]:
-        """Return what exports black out in the pairs of a reference, apart from any clock."""
-        regions = list(self.decisions.ignored)
-        if (masked := self.masked.get(reference)) is not None:
-            cells = masked[eye % len(masked)]
-            rows, columns = cells.shape
-            for row, line in enumerate(cells):
-                edges = np.flatnonzero(np.diff(line, prepend=False, append=False)) / columns
-                runs = edges.reshape(-1, 2).tolist()
-                regions += [(left, row / rows, right, (row + 1) / rows) for left, right in runs]
-        return regions
 
     def rows_with(self, changes: dict[str, float]) -> list[FrameRow]:
         """Return the rows as other thresholds would make them. Nothing is measured or stored."""
@@ -89,7 +81,8 @@ def read_snapshot(project: Project, take_id: int) -> Snapshot:
     return Snapshot(
         take,
         list_frames(project, take_id),
-        masked_cells(frames),
+        {frame.ordinal: frame for frame in frames},
+        None if all(frame.reference for frame in frames) else _lender(project, take, others),
         decisions,
         settings_of(project, take, decisions),
         load_settings(project),
@@ -98,3 +91,21 @@ def read_snapshot(project: Project, take_id: int) -> Snapshot:
         TakePictures(project, take).footage.times,
         trial,
     )
+
+
+def _lender(project: Project, take: Take, others: OtherTakes) -> Take | None:
+    alike = {frame.take_id for frames in others.same_view.values() for frame in frames}
+    candidates = [
+        other
+        for other in project.takes()
+        if other.id != take.id
+        and not other.set_aside
+        and (other.id in alike or other.scene == take.scene)
+    ]
+    candidates.sort(key=lambda other: (other.id not in alike, abs(other.id - take.id)))
+    has_one = (
+        other
+        for other in candidates
+        if len(references_in_use(project, [other.id], kept=False)) == 1
+    )
+    return next(has_one, None)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from curate.project.findings import pack_findings
 from curate.project.records import Origin, Reason, SelectedFrame, Status, Verdict
-from curate.select.checks.frame_checks import dropped, realignment_px
+from curate.select.checks.frame_checks import dropped, nearest_limit, realignment_px
 from curate.select.comparison import Comparer, Comparison
 from curate.select.references.finder import NoReference
 from curate.select.settings import Settings
@@ -26,6 +26,8 @@ class Selection:
     overlay_chance: float = 0.0
     provisional: bool = False
     """Whether another take could not be read, so that it must be selected again next time."""
+    doubts: list[str] = field(default_factory=list)
+    """Those remarks that cast doubt on a reference."""
 
 
 def selected(
@@ -56,6 +58,7 @@ def selected(
         shift_px,
         verdict,
         findings,
+        *nearest_limit(frame, settings),
     )
 
 

@@ -34,14 +34,14 @@ from curate.select.comparison import Comparer, Comparison
 from curate.select.paired import select_pairs
 from curate.select.references.finder import NoReference
 from curate.select.references.leftovers import find_leftovers
-from curate.select.references.remarks import reference_remarks
+from curate.select.references.remarks import Remark, reference_remarks
 from curate.select.references.stretches import Stretches
 from curate.select.result import Selection, overlay_chance, selected
 from curate.select.sampler import interval_samples, probes
 from curate.select.settings import Settings
 from smokekit.arrays import Mask
 
-SELECTION_VERSION = "1"
+SELECTION_VERSION = "2"
 """Raise this when selection changes: `curate` then selects again."""
 
 _ROUNDS = 9
@@ -158,13 +158,15 @@ class Selector:
             if self._origins[frame.ordinal] is Origin.AUGMENT and frame.reference
             if frame.reference_smoke_share > max(_CLEANER_SHARE, frame.smoke_share)
         ][:2]
+        remarks = self._remarks(frames)
         return Selection(
             [self._selected(*judgement) for judgement in zip(frames, verdicts, strict=True)],
-            self._remarks(frames),
+            [remark.text for remark in remarks],
             self._clean_frames,
             self._stretches.no_reference,
             overlay_chance(frames),
             self._leftovers.unreadable,
+            doubts=[remark.text for remark in remarks if remark.doubt],
         )
 
     def insert(self, ordinals: Iterable[int]) -> list[SelectedFrame]:
@@ -216,10 +218,14 @@ class Selector:
             frame, verdict, self._settings, origin, reference.masked if reference else None
         )
 
-    def _remarks(self, frames: Sequence[Comparison]) -> list[str]:
+    def _remarks(self, frames: Sequence[Comparison]) -> list[Remark]:
         stretches = self._stretches
         if stretches.references and not any(shows_smoke(frame, self._settings) for frame in frames):
-            return [NO_SMOKE]
-        doubt = [f"Its pairs wait for review, because {self._doubt}."] if self._doubt else []
+            return [Remark(NO_SMOKE, False)]
+        doubt = (
+            [Remark(f"Its pairs wait for review, because {self._doubt}.", True)]
+            if self._doubt
+            else []
+        )
         notes = reference_remarks(stretches, self._measurements, self._leftovers.hazy)
-        return doubt + notes + self._drift
+        return doubt + notes + [Remark(text, False) for text in self._drift]

@@ -1,12 +1,12 @@
 """The strip at the top of the window: cues for manual outputs, and alarms that fog may be on."""
 
 from PySide6.QtCore import QTimer, Signal
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QFrame
 
 from acquire.run.operator import Status
 from gui.context import AppContext
-from gui.widgets.banner import Banner
-from gui.widgets.basics import button
+from gui.widgets.basics import label, row
+from gui.widgets.controls import button
 from gui.workers import rig_jobs
 from gui.workers.messages import Command
 from hardware.guard.armed import LeftOn, forget, left_on
@@ -14,22 +14,28 @@ from smokekit.errors import SmokepairError
 
 _BEEP_MS = 1000
 _SECOND_LOOK_MS = 1500
+# Each kind's opening, text colour and background. They read the same on light and dark.
+_ON_CUE = "▶ ", "#000000", "#ffd83d"
+_OFF_CUE = "■ ", "#ffffff", "#1746b5"
+_ALARM = "ALARM: ", "#ffffff", "#b3001b"
 
 
-class AlarmBanner(Banner):
+class AlarmBanner(QFrame):
     """An alarm stays up after its take has ended, until the operator answers it."""
 
     answered = Signal()
 
     def __init__(self, context: AppContext) -> None:
-        super().__init__(2.4, "It is off", self._confirm)
+        super().__init__()
+        self.message = label(scale=2.4, bold=True)
+        self.answer = button("It is off", self._confirm, big=True)
         self._context = context
         self._standing, self._status = "", Status("")
         self._left: list[LeftOn] = []
         self.send = button("Send the OFF command", self._send_off, big=True)
         self.send.hide()
-        if layout := self.layout():
-            layout.addWidget(self.send)
+        self.setLayout(row((self.message, 1), self.answer, self.send))
+        self.hide()
         self._beeper = QTimer(self, interval=_BEEP_MS)
         self._beeper.timeout.connect(QApplication.beep)
         context.rig_reported.connect(self._show_rig)
@@ -70,7 +76,12 @@ class AlarmBanner(Banner):
         text = f"{alarm} {status.cue}".strip()
         if text and not self.message.text().endswith(text):
             QApplication.beep()
-        self.tell(text, "alarm" if alarm else "off cue" if status.confirm else "on cue")
+        opening, ink, paper = _ALARM if alarm else _OFF_CUE if status.confirm else _ON_CUE
+        style = f"AlarmBanner {{ background: {paper}; }} QLabel {{ color: {ink}; }}"
+        if style != self.styleSheet():
+            self.setStyleSheet(style)
+        self.message.setText(opening + text)
+        self.setVisible(bool(text))
         self.answer.setVisible(status.confirm or self.unsafe)
         self.send.setVisible(self.unsafe and not all(record.manual for record in self._left))
         if not (alarm or status.confirm):
@@ -86,7 +97,7 @@ class AlarmBanner(Banner):
             self._look_for_left_on()
 
         def sent(_: None) -> None:
-            self._context.said.emit("OFF was sent. Check that the fog has stopped.", "info")
+            self._context.tell("OFF was sent. Check that the fog has stopped.", "info")
             self._look_for_left_on()
 
         self.send.hide()

@@ -1,26 +1,25 @@
 """Small makers of widgets. All text is plain, so that no name is ever read as markup."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import TypeVar
 
 import cv2
+import numpy as np
 from PySide6.QtCore import QEvent, QObject, Qt
-from PySide6.QtGui import QImage, QShortcut
+from PySide6.QtGui import QImage
 from PySide6.QtWidgets import (
-    QAbstractButton,
     QBoxLayout,
     QComboBox,
     QCompleter,
-    QInputDialog,
     QLabel,
     QLayout,
-    QLineEdit,
-    QMessageBox,
-    QPushButton,
+    QSizePolicy,
     QTreeWidget,
     QWidget,
 )
+from superqt import QElidingLabel
 
+from gui.widgets.controls import enlarge
 from smokekit.arrays import Picture
 
 Part = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
@@ -49,32 +48,18 @@ def label(text: str = "", scale: float = 1.0, bold: bool = False, wrap: bool = T
     return made
 
 
-def enlarge(widget: QWidget, scale: float, bold: bool = False) -> None:
-    """Scale a widget's font from the system's."""
-    font = widget.font()
-    font.setPointSizeF(font.pointSizeF() * scale)
-    font.setBold(bold)
-    widget.setFont(font)
+def one_line() -> QLabel:
+    """Return a label of plain text, which ends in … where it has no more room."""
+    made: QLabel = QElidingLabel()
+    made.setTextFormat(Qt.TextFormat.PlainText)
+    made.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+    return made
 
 
-def give_key(control: QAbstractButton, key: str) -> None:
-    """Make a key click at once. Qt's own shortcut clicks after the next key may have acted."""
-    QShortcut(key, control, autoRepeat=False).activated.connect(control.click)
-
-
-def button(
-    text: str, action: Callable[[], object] | None = None, key: str = "", big: bool = False
-) -> QPushButton:
-    """Return a button. Its key is shown on it, and works while it is in sight."""
-    made = QPushButton(f"{text}  ({key})" if key else text)
-    made.setAutoDefault(False)
-    if key:
-        give_key(made, key)
-    if action:
-        made.clicked.connect(lambda: action())
-    if big:  # For gloves.
-        enlarge(made, 1.2, bold=True)
-        made.setMinimumHeight(48)
+def centred(text: str) -> QLabel:
+    """Return words for the middle of a page that is empty."""
+    made = label(text, 1.25)
+    made.setAlignment(Qt.AlignmentFlag.AlignCenter)
     return made
 
 
@@ -135,47 +120,6 @@ def panel(layout: QLayout) -> QWidget:
     return made
 
 
-def ask(parent: QWidget, question: str, yes: str, action: Callable[[], object]) -> None:
-    """Ask before an action. Like every dialog here, it leaves the Stop button within reach."""
-    box = QMessageBox(
-        QMessageBox.Icon.Warning, "Smokepair", question, QMessageBox.StandardButton.Cancel, parent
-    )
-    box.setTextFormat(Qt.TextFormat.PlainText)
-    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    box.addButton(yes, QMessageBox.ButtonRole.DestructiveRole).clicked.connect(lambda: action())
-    box.setDefaultButton(QMessageBox.StandardButton.Cancel)
-    box.setModal(False)
-    box.show()
-
-
-def ask_text(
-    parent: QWidget,
-    question: str,
-    action: Callable[[str], object],
-    text: str = "",
-    known: Iterable[str] = (),
-    secret: bool = False,
-    only_known: bool = False,
-) -> None:
-    """Ask for a line of text, which may be picked from those `known`."""
-    dialog = QInputDialog(parent)
-    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    dialog.setWindowTitle("Smokepair")
-    dialog.setLabelText(question)
-    dialog.setTextValue(text)
-    if secret:
-        dialog.setTextEchoMode(QLineEdit.EchoMode.Password)
-    for words in dialog.findChildren(QLabel):
-        words.setTextFormat(Qt.TextFormat.PlainText)
-    if items := list(known):
-        dialog.setComboBoxEditable(not only_known)
-        dialog.setComboBoxItems(items)
-        for box in dialog.findChildren(QComboBox):
-            plain_typing(box)
-    dialog.textValueSelected.connect(action)
-    dialog.show()
-
-
 def tree(columns: dict[str, int]) -> QTreeWidget:
     """Return a list with branches. Each column has a heading and a width in letters."""
     made = QTreeWidget()
@@ -189,5 +133,8 @@ def tree(columns: dict[str, int]) -> QTreeWidget:
 
 def as_image(picture: Picture) -> QImage:
     """Return a BGR picture in the form that Qt draws fastest."""
-    pixels = cv2.cvtColor(picture, cv2.COLOR_BGR2BGRA)
-    return QImage(pixels.data, pixels.shape[1], pixels.shape[0], QImage.Format.Format_RGB32).copy()
+    height, width = picture.shape[:2]
+    image = QImage(width, height, QImage.Format.Format_RGB32)
+    pixels = np.frombuffer(image.bits(), np.uint8).reshape(height, width, 4)
+    cv2.cvtColor(picture, cv2.COLOR_BGR2BGRA, pixels)
+    return image

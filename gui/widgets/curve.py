@@ -47,8 +47,8 @@ class Curve(QWidget):
         self._plot = pg.PlotWidget(background=None, enableMenu=False)
         self._plot.setMouseEnabled(False, False)
         self._plot.hideButtons()
-        self._plot.setYRange(-0.05, 1.2, padding=0)
-        self._plot.getAxis("left").setTicks([[(0, "0"), (0.5, "0.5"), (1, "1")]])
+        self._plot.setYRange(-0.08, 1.4, padding=0)
+        self._plot.getAxis("left").setTicks([[(0, "0"), (1, "1")]])
         self._plot.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self._plot.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self._line = self._plot.plot()
@@ -65,7 +65,7 @@ class Curve(QWidget):
         self._spans: list[tuple[Any, Any]] = []
         self.setLayout(layout := column(self._plot))
         layout.setContentsMargins(0, 0, 0, 0)
-        self.setMinimumHeight(110)
+        self.setMinimumHeight(80)
         self._recolour()
 
     def show_curve(
@@ -100,11 +100,17 @@ class Curve(QWidget):
             if index < len(spans):
                 name, start_s, stop_s = spans[index]
                 colour = QColor(_SPANS[name][0])
-                caption.setText(name if stop_s - start_s > end_s / 16 else "", QColor(colour))
-                caption.setPos(start_s, 1.25)
+                named = stop_s - start_s > end_s / 16 or spans[index - 1][0] != name
+                caption.setText(name if named else "", QColor(colour))
+                caption.setPos(start_s, 1.48)
                 colour.setAlpha(110)
                 region.setBrush(QBrush(colour, _SPANS[name][1]))
                 region.setRegion((start_s, stop_s))
+
+    def hide_densities(self) -> None:
+        """Show only the outputs, over seconds."""
+        self._plot.hideAxis("left")
+        self._plot.getAxis("bottom").setLabel("seconds")
 
     def show_verdicts(self, rows: Sequence[FrameRow]) -> None:
         """Mark every frame that was considered."""

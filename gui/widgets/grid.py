@@ -13,14 +13,15 @@ from PySide6.QtCore import (
     Qt,
     Signal,
 )
-from PySide6.QtGui import QGuiApplication, QImage, QPainter, QPixmap
-from PySide6.QtWidgets import QDoubleSpinBox, QListView, QWidget
+from PySide6.QtGui import QGuiApplication, QImage, QPainter, QPen, QPixmap, QResizeEvent
+from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
+from superqt import QDoubleRangeSlider
 
 from curate.project.records import FrameRow, Reason, Status
-from gui.widgets.basics import choice, column, label, row
+from gui.widgets.basics import choice, column, label, panel, row
 from gui.widgets.curve import MARKS, mark_of
 
-_THUMBNAIL = QSize(128, 72)
+_THUMBNAIL = QSize(112, 63)
 _Index = QModelIndex | QPersistentModelIndex
 
 
@@ -62,8 +63,24 @@ class _Model(QAbstractListModel):
         return pixmap
 
 
+class _Outlined(QStyledItemDelegate):
+    """Marks a selected thumbnail with an outline, since a tint would look like smoke."""
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: _Index) -> None:
+        plain = QStyleOptionViewItem(option)
+        plain.state &= ~(QStyle.StateFlag.State_Selected | QStyle.StateFlag.State_MouseOver)
+        plain.rect = option.rect.adjusted(3, 3, -3, 0)
+        super().paint(painter, plain, index)
+        if option.state & QStyle.StateFlag.State_Selected:
+            painter.setPen(QPen(option.palette.highlight(), 3))
+            painter.drawRoundedRect(option.rect.adjusted(1, 1, -2, -1), 3, 3)
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: _Index) -> QSize:
+        return _THUMBNAIL + QSize(14, option.fontMetrics.height() + 9)
+
+
 class Grid(QWidget):
-    """Shift and Ctrl select several frames."""
+    """A strip, which becomes a grid when given the height. Shift and Ctrl select several frames."""
 
     chosen = Signal(int)
 
@@ -76,7 +93,9 @@ class Grid(QWidget):
         self.view.setModel(self._model)
         self.view.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
         self.view.setIconSize(_THUMBNAIL)
-        self.view.setGridSize(_THUMBNAIL + QSize(10, self.fontMetrics().height() + 14))
+        self.view.setHorizontalScrollMode(QListView.ScrollMode.ScrollPerPixel)
+        self.view.setItemDelegate(_Outlined(self))
+        self.view.setMinimumHeight(_THUMBNAIL.height() + self.fontMetrics().height() + 28)
         self.view.setMovement(QListView.Movement.Static)
         self.view.setResizeMode(QListView.ResizeMode.Adjust)
         self.view.setSelectionMode(QListView.SelectionMode.ExtendedSelection)
@@ -84,21 +103,29 @@ class Grid(QWidget):
         self.view.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.view.pressed.connect(self._pressed)
         self.filter = choice(["all frames", *Status, *Reason])
-        self.limits = [QDoubleSpinBox(maximum=1, singleStep=0.05, value=value) for value in (0, 1)]
+        self.filter.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.filter.currentIndexChanged.connect(self._apply_filter)
-        for limit in self.limits:
-            limit.valueChanged.connect(self._apply_filter)
-            limit.editingFinished.connect(limit.clearFocus)
-        filters = row(
-            (self.filter, 1),
-            label("density", wrap=False),
-            self.limits[0],
-            label("to", wrap=False),
-            self.limits[1],
-        )
-        self.setLayout(layout := column(filters, self.view))
+        self.densities: Any = QDoubleRangeSlider(Qt.Orientation.Horizontal)
+        self._range = label()
+        self.densities.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.densities.setRange(0, 1)
+        self.reset()
+        self.densities.valueChanged.connect(self._apply_filter)
+        filters = panel(column(self.filter, self._range, self.densities, None))
+        filters.setFixedWidth(self.fontMetrics().horizontalAdvance(" Density 0.00 to 1.00 "))
+        self.setLayout(layout := row(filters, (self.view, 1)))
         layout.setContentsMargins(0, 0, 0, 0)
         self._anchor = 0
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """Wrap once there is room for a second row."""
+        self.view.setWrapping(self.height() > 1.6 * self.view.minimumHeight())
+
+    def reset(self) -> None:
+        """Show no take, and filter nothing."""
+        self.filter.setCurrentIndex(0)
+        self.densities.setValue((0, 1))
+        self.show_frames((), {})
 
     @property
     def shown(self) -> list[FrameRow]:
@@ -136,8 +163,14 @@ class Grid(QWidget):
         self.chosen.emit(ordinal)
 
     def _apply_filter(self) -> None:
-        kind, (low, high) = self.filter.currentText(), (limit.value() for limit in self.limits)
-        selected, scroll = set(self.selected()), self.view.verticalScrollBar().value()
+        kind, (low, high) = self.filter.currentText(), self.densities.value()
+        self._range.setText(f"Density {low:.2f} to {high:.2f}")
+        bar = (
+            self.view.verticalScrollBar()
+            if self.view.isWrapping()
+            else self.view.horizontalScrollBar()
+        )
+        selected, scroll = set(self.selected()), bar.value()
         self._model.beginResetModel()
         self._model.rows = [
             frame
@@ -155,4 +188,4 @@ class Grid(QWidget):
                 again.select(self._model.index(at), self._model.index(at))
         self.view.selectionModel().select(again, QItemSelectionModel.SelectionFlag.Select)
         self.view.doItemsLayout()
-        self.view.verticalScrollBar().setValue(scroll)
+        bar.setValue(scroll)

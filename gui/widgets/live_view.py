@@ -4,23 +4,18 @@ from collections.abc import Sequence
 
 import cv2
 import numpy as np
-from PySide6.QtCore import QRectF, QSizeF, Qt, QTimer, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from gui.widgets.basics import as_image, enlarge
+from gui.widgets.basics import as_image
+from gui.widgets.controls import enlarge
+from gui.widgets.zoom import fitted
 from smokekit.arrays import Field, Picture
 
 BACKDROP = "#16181c"
 
 _LIVE_MS = 800
-
-
-def fitted(size: QSizeF, room: QRectF) -> QRectF:
-    """Return the largest rectangle of a shape that fits in the middle of a room."""
-    place = QRectF(room.topLeft(), size.scaled(room.size(), Qt.AspectRatioMode.KeepAspectRatio))
-    place.moveCenter(room.center())
-    return place
 
 
 class LiveView(QWidget):

@@ -6,7 +6,7 @@ from PySide6.QtCore import QEvent, QObject, Qt
 from PySide6.QtGui import QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QApplication, QDialog, QLabel, QPushButton
 
-from gui.widgets.basics import enlarge
+from gui.widgets.controls import enlarge
 from hardware.outputs import Levels
 
 FOG_COLOUR = "#ff7a00"
@@ -26,7 +26,8 @@ class StopButton(QPushButton):
         super().__init__("STOP\nEsc")
         self._filter = _StopFilter(self, stop)
         self.pressed.connect(stop)
-        self.setMinimumHeight(130)
+        self.setMinimumHeight(110)
+        self.setAccessibleName("STOP")
         self.setStyleSheet(_STYLE)
         enlarge(self, 2, bold=True)
 
@@ -60,9 +61,9 @@ class OutputLamp(QLabel):
 
     def __init__(self) -> None:
         super().__init__(alignment=Qt.AlignmentFlag.AlignCenter, wordWrap=True)
-        self.setMinimumHeight(130)
+        self.setMinimumHeight(80)
         self._paper = ""
-        enlarge(self, 1.7, bold=True)
+        enlarge(self, 1.5, bold=True)
 
     def show_levels(self, levels: Levels, armed: bool) -> None:
         """Light up for the outputs that run."""

@@ -5,12 +5,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from curate.export.options import Options, numbers, size_named
+from curate.project import labels
 from curate.project.frames import list_frames
 from curate.project.project import Project
 from curate.project.records import FrameId
 from curate.review.summary import describe
 from gui.workers.jobs import Outcome, as_outcome
 from gui.workers.worker import Job
+from smokekit.arrays import Picture
 
 if TYPE_CHECKING:
     from curate.labels.masks import Labeller
@@ -25,6 +27,28 @@ def export(job: Job, root: Path, out: Path, options: Options, about: dict[str, s
         change_about(Project(root), about)
     result = core.export(Project(root), out, job.progress, options)
     return [*(f"Problem: {problem}" for problem in result.unreadable), *result.describe()]
+
+
+def estimate_export(job: Job, root: Path, options: Options) -> str:
+    """Return words on how large an export would be."""
+    from curate.export import preview
+
+    return preview.estimate_export(Project(root), options).describe()
+
+
+def exported_pair(job: Job, root: Path, frame: FrameId, eye: int) -> tuple[Picture, Picture, float]:
+    """Return a pair as it would be exported."""
+    from curate.export import preview
+
+    return preview.exported_pair(Project(root), frame, eye)
+
+
+def merge(job: Job, root: Path, other: Path) -> Outcome:
+    """Bring in another project's takes."""
+    from curate.merge.merge import merge_project
+
+    merged = merge_project(Project(root), other, job.progress)
+    return merged.describe(), merged.problems
 
 
 def set_layout(job: Job, root: Path, take_id: int, layout: str, swap_eyes: bool) -> Outcome:
@@ -78,6 +102,12 @@ def label(
 
     job.progress("Labelling", 0, 0)
     change(Labeller(Project(root), reference, eye))
+    return [], []
+
+
+def undo_labels(job: Job, root: Path, reference: FrameId) -> Outcome:
+    """Undo the last change to a reference's labels."""
+    labels.undo_labels(Project(root), reference)
     return [], []
 
 

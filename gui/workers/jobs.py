@@ -7,6 +7,7 @@ from acquire.run.operator import Status
 from curate.curator import curate_take
 from curate.ingest.options import ImportOptions
 from curate.project.project import Project
+from curate.review import queue
 from curate.review.review import Review
 from curate.select.change_settings import change_settings, undo_settings
 from gui.remedies import with_remedy
@@ -15,7 +16,7 @@ from smokekit.errors import SmokepairError
 
 Outcome = tuple[list[str], list[str]]
 """Sentences on what was done, and on what went wrong."""
-Decision = Callable[[Review], object]
+Decision = Callable[..., object]
 """A method of `Review`, with its arguments given by `partial` so that it can be pickled."""
 
 
@@ -63,6 +64,16 @@ def decide(job: Job, root: Path, take_id: int, decision: Decision) -> None:
     """Make a decision about a take. It is never cancelled, even as the window closes."""
     project = Project(root)
     decision(Review(project, project.take(take_id)))
+
+
+def answer(job: Job, root: Path, item: queue.QueueItem, accept: bool) -> None:
+    """Accept or reject an item of the review queue."""
+    queue.answer(Project(root), item, accept)
+
+
+def withdraw(job: Job, root: Path, item: queue.QueueItem, accepted: bool) -> None:
+    """Undo an answer."""
+    queue.withdraw(Project(root), item, accepted)
 
 
 def set_project_thresholds(job: Job, root: Path, take_id: int, changes: dict[str, float]) -> None:

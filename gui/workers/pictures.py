@@ -3,6 +3,7 @@
 import threading
 from collections import OrderedDict
 from collections.abc import Sequence
+from itertools import groupby
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QImage
@@ -62,6 +63,10 @@ class Pictures(QObject):
 
         self._wanted.run(load, then, "wanted")
 
+    def keep(self, frame: FrameId, eyes: list[QImage]) -> None:
+        """Hold on to a frame that was decoded elsewhere."""
+        self._keep(self._kept, frame, eyes)
+
     def close(self) -> None:
         """Stop fetching."""
         self._request += 1
@@ -71,16 +76,20 @@ class Pictures(QObject):
     def _load(self, frames: Sequence[FrameId], request: int) -> None:
         project, takes, kept = self._project, self._takes, self._kept
         missing = [frame for frame in frames if frame not in kept]
-        if not project or not missing or request != self._request:
-            return
-        take_id = missing[0].take_id
-        if take_id not in takes:
-            takes[take_id] = TakePictures(project, project.take(take_id))
-        for frame in takes[take_id].read(wanted_frame.ordinal for wanted_frame in missing):
-            eyes = [as_image(eye) for eye in frame.eyes]
-            with self._lock:
-                kept[FrameId(take_id, frame.ordinal)] = eyes
-                while len(kept) > max(4, _MEMORY_BYTES // sum(eye.sizeInBytes() for eye in eyes)):
-                    kept.popitem(last=False)
-            if request != self._request:
+        for take_id, its in groupby(missing, lambda frame: frame.take_id):
+            if not project or request != self._request:
                 return
+            if take_id not in takes:
+                takes[take_id] = TakePictures(project, project.take(take_id))
+            for frame in takes[take_id].read(one.ordinal for one in its if one not in kept):
+                self._keep(kept, FrameId(take_id, frame.ordinal), list(map(as_image, frame.eyes)))
+                if request != self._request:
+                    return
+
+    def _keep(
+        self, kept: OrderedDict[FrameId, list[QImage]], frame: FrameId, eyes: list[QImage]
+    ) -> None:
+        with self._lock:
+            kept[frame] = eyes
+            while len(kept) > max(4, _MEMORY_BYTES // sum(eye.sizeInBytes() for eye in eyes)):
+                kept.popitem(last=False)

@@ -26,7 +26,11 @@ class Reader(QObject):
         """How many pieces of work have not yet been answered."""
 
     def run(
-        self, work: Callable[[], Result], done: Callable[[Result], object] = ignore, topic: str = ""
+        self,
+        work: Callable[[], Result],
+        done: Callable[[Result], object] = ignore,
+        topic: str = "",
+        failed: Failed | None = None,
     ) -> None:
         """Do `work`, then call `done` with its result. New work on the same `topic` replaces it."""
         ticket = self._latest[topic] = object()
@@ -41,7 +45,7 @@ class Reader(QObject):
                 if is_wanted():
                     result, answer = work(), done
             except Exception as error:  # Otherwise the window would wait for ever.
-                result, answer = as_sentence(error), self._failed
+                result, answer = as_sentence(error), failed or self._failed
             self._finished.emit(lambda value: answer(value) if is_wanted() else None, result)
 
         with suppress(RuntimeError):  # Once the window has closed, there is nobody to answer.

@@ -75,6 +75,7 @@ def capture(
     protocol: Protocol,
     despite_smoke: bool,
     speed: float,
+    operator: str,
 ) -> tuple[int, str, list[int], bool]:
     """Capture a take. Return its id, summary and pairs by band, and whether it met a fault."""
     from acquire.run import capture as core
@@ -91,6 +92,7 @@ def capture(
         controls=job.controls,
         watch=job.watch,
         speed=speed,
+        operator=operator,
     )
     rows = list_frames(project, result.take.id)
     bands = band_counts(row.density or 0 for row in rows if row.status == "kept")

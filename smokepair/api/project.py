@@ -97,6 +97,16 @@ class Project:
         set_layout(self._project, chosen := self._take(take), layout, swap_eyes)
         curate_take(self._project, chosen.id)
 
+    def merge(self, other: AnyPath) -> list[Take]:
+        """Bring in another project's takes as `smokepair merge` does, and return the new ones."""
+        from curate.merge.merge import merge_project
+
+        merged = merge_project(self._project, as_path(other))
+        if merged.remarks:
+            warnings.warn("\n".join(merged.remarks), stacklevel=2)
+        _raise_all(list(map(SmokepairError, merged.problems)))
+        return merged.added
+
     def settings(self, **changes: float) -> dict[str, float]:
         """Return the project's settings. With changes, store them and curate again first."""
         if changes:

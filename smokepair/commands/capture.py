@@ -28,7 +28,7 @@ def capture(
         str,
         typer.Option(
             metavar="NAME|FILE",
-            help="bidirectional, smokebench, sweep or a file. "
+            help="bidirectional, smokebench, sweep, fill or a file. "
             "By default bidirectional, or smokebench with no suction.",
         ),
     ] = "",
@@ -36,9 +36,13 @@ def capture(
     despite_smoke: Annotated[
         bool, typer.Option("--despite-smoke", help="Fog although the check finds leftover smoke.")
     ] = False,
+    name: Annotated[
+        str, typer.Option("--operator", metavar="NAME", help="Who runs the take.")
+    ] = "",
 ) -> None:
     """Record a take and curate it. Ctrl+C switches off, and keeps what was recorded."""
-    from acquire.protocol.steps import load_protocol
+    from acquire.protocol.fill import filling_protocol
+    from acquire.protocol.steps import FILL, load_protocol
     from acquire.rig.choice import remember_rig
     from acquire.run import capture as capturing
     from curate.project.project import INDEX_NAME, Project, clean_name
@@ -46,9 +50,12 @@ def capture(
 
     clean_name(scene)
     chosen = pick_rig(Project(folder) if (folder / INDEX_NAME).is_file() else None, rig)
-    steps = load_protocol(
-        protocol or ("bidirectional" if chosen.suction else "smokebench"), chosen.limits
-    )
+    if protocol == FILL:
+        steps = filling_protocol(Project(folder), scene)
+    else:
+        steps = load_protocol(
+            protocol or ("bidirectional" if chosen.suction else "smokebench"), chosen.limits
+        )
     print(f"The protocol is {steps.name}.", flush=True)
     ask_to_fire(chosen, yes)
     project = Project.open_or_create(folder)
@@ -64,6 +71,7 @@ def capture(
             despite_smoke=despite_smoke,
             controls=controls,
             watch=watch,
+            operator=name,
         )
     summarise(project, result.take)
     raise typer.Exit(1 if result.failed else 130 if controls.stop.is_set() else 0)

@@ -55,6 +55,9 @@ def export(
     reviewed_only: Annotated[
         bool, typer.Option("--reviewed-only", help="Only takes that are marked as reviewed.")
     ] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Say how large it would be, and write nothing.")
+    ] = False,
 ) -> None:
     """Write every kept frame with its reference, as a paired dataset."""
     from curate.export import export as exporting
@@ -74,6 +77,11 @@ def export(
         not no_split,
         reviewed_only,
     )
+    if dry_run:
+        from curate.export.preview import estimate_export
+
+        print(estimate_export(Project(folder), options).describe())
+        return
     with progress_bar() as progress:
         result = exporting.export(Project(folder), out, progress, options)
     say(result.describe())

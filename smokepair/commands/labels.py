@@ -224,15 +224,22 @@ def labels(
     remove_depth: Annotated[
         bool, typer.Option("--remove-depth", help="And stop rectifying its pairs.")
     ] = False,
+    undo: Annotated[
+        bool, typer.Option("--undo", help="Undo the last change to its labels.")
+    ] = False,
     frame: Reference = None,
 ) -> None:
-    """List the labels, or remove one from a take's reference."""
-    from curate.project.labels import LabelKind, load_labels, remove_labels
+    """List the labels, remove one from a take's reference, or undo the last change to them."""
+    from curate.project.labels import LabelKind, load_labels, remove_labels, undo_labels
     from curate.project.project import Project
     from smokekit.video.stereo import EYES
 
     project = Project(folder)
     only = _reference(project, take, frame) if take else None
+    if undo:
+        if not only:
+            raise SmokepairError("Name the TAKE whose labels were changed.")
+        undo_labels(project, only)
     removals: list[str | None] = [remove_mask] if remove_mask else []
     if remove_depth:
         removals.append(None)

@@ -27,13 +27,27 @@ def plan(
     ] = None,
     from_csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Read a plan.")] = None,
     to_csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the plan.")] = None,
+    target: Annotated[
+        int | None, typer.Option(metavar="N", help="The pairs that the project wants.")
+    ] = None,
+    per_scene: Annotated[
+        int | None, typer.Option(metavar="N", help="The pairs of each scene.")
+    ] = None,
 ) -> None:
     """Declare the factors that scenes vary, see what is covered, and what to shoot next."""
     from curate.plan import plan_file, plans
+    from curate.plan.target import set_target
     from curate.project.project import Project
     from curate.select.settings import BANDS, band_counts
 
-    project = Project.open_or_create(folder) if factors or preset or from_csv else Project(folder)
+    aiming = (target, per_scene) != (None, None)
+    project = (
+        Project.open_or_create(folder)
+        if factors or preset or from_csv or aiming
+        else Project(folder)
+    )
+    if aiming:
+        set_target(project, target, per_scene)
     if preset:
         plans.use_preset(project, preset)
     if from_csv:

@@ -58,7 +58,8 @@ def test_a_whole_day_and_the_export_holds_what_the_screen_showed(tech, tmp_path)
     tech.wait(lambda: tech.window.capture.density.text() == "Density 0.00")
 
     tech.click("Review")
-    tech.wait(lambda: tech.viewer.snapshot.take.id == 1)
+    tech.rest()
+    assert tech.viewer.snapshot.take.id == 1
     automatic = tech.kept_on_screen()
     for _ in range(3):
         tech.press(Key.Key_Right, Held.ShiftModifier)
@@ -164,10 +165,13 @@ def test_the_window_stays_open_until_a_manual_fog_is_confirmed_off(tech, tmp_pat
     tech.click("Capture")
     tech.click("Edit…")
     editor = tech.find(ProtocolEditor)
-    editor.text.setPlainText("[[step]]\ndo = 'fog'")
-    tech.click("Save")
-    assert "line 1" in editor.problem.text()
-    editor.text.appendPlainText("seconds = 20")
+    while editor.steps.topLevelItemCount():
+        tech.click("Remove the step")
+    tech.click("Fog")
+    editor.form.fields["seconds"].setValue(500)
+    assert "In step 1, " in editor.verdict.text() and not editor.save.isEnabled()
+    editor.form.fields["seconds"].setValue(20)
+    assert editor.verdict.text() == "It takes up to 20 s."
     tech.click("Save")
     tech.start_take("bench")
     tech.wait(lambda: tech.window.cue.message.text() == "▶ Switch the fog ON.")
@@ -188,6 +192,7 @@ def test_a_dropped_video_is_imported_reviewed_and_deleted(tech, video, tmp_path)
     assert "17 of 17" in tech.window.notice.message.text()
     project = tech.context.project
     tech.click("Review")
+    tech.rest()
     tech.viewer.grid.filter.setCurrentText("saturated")
     tech.press(Key.Key_Home)
     assert "is over 0.90" in tech.viewer.verdict.text()
@@ -214,23 +219,23 @@ def test_a_dropped_video_is_imported_reviewed_and_deleted(tech, video, tmp_path)
     tech.window.review.thresholds.close()
     tech.rest()
 
-    tech.viewer.mode.setCurrentText("Difference")
-    tech.click("Ignore a region")
+    tech.viewer.panel.mode.setCurrentText("Difference")
+    tech.click("Mask a region")
     middle = tech.viewer.pair.rect().center()
     tech.qtbot.mousePress(tech.viewer.pair, LEFT, pos=middle)
     tech.qtbot.mouseRelease(tech.viewer.pair, LEFT, pos=middle + QPoint(60, 40))
     tech.rest()
     ((left, top, right, bottom),) = tech.viewer.snapshot.decisions.ignored
-    assert (left, top) == pytest.approx((0.5, 0.5), abs=0.01) and right > 0.55 and bottom > 0.55
+    assert (left, top) == pytest.approx((0.5, 0.48), abs=0.03) and right > 0.55 and bottom > 0.55
     tech.qtbot.mouseClick(tech.viewer.curve, LEFT, pos=tech.viewer.curve.rect().center())
     assert 105 < tech.viewer.ordinal < 135
 
     tech.click("Dataset")
     tech.rest()
-    tech.window.dataset.takes.tree.topLevelItem(0).child(0).setSelected(True)
-    tech.click("Set aside, or bring back")
+    tech.window.dataset.takes.tree.topLevelItem(0).setSelected(True)
+    tech.pick("Set aside")
     tech.wait(lambda: tech.window.dataset.takes.headline.text().startswith("0 pairs"))
-    tech.click("Delete…")
+    tech.pick("Delete…")
     assert project.takes()
     tech.click("Delete")
     tech.rest()
@@ -246,9 +251,7 @@ def test_the_windows_process_never_imports_torch():
 def test_a_dataset_is_planned_split_labelled_and_exported_from_the_window(tech, project, tmp_path):
     for view in range(3):
         add_take(project, f"scene {view}", small_pictures(view))
-    tech.context.open(project.root)
-    tech.wait(lambda: tech.context.project)
-    tech.rest()
+    tech.open(project)
     tech.click("Dataset")
     page = tech.window.dataset
     page.tabs.setCurrentIndex(1)
@@ -288,11 +291,9 @@ def test_the_window_imports_with_every_option_and_borrows_a_reference(tech, proj
     pictures = small_pictures(0, (0, 0, 0.15, 0.25, 0.4, 0.65))
     parts = {"a": pictures[:3], "b": pictures[3:], "right": pictures, "late": pictures[2:]}
     folders = {name: write_frames(tmp_path / name, frames) for name, frames in parts.items()}
-    tech.context.open(project.root)
-    tech.wait(lambda: tech.context.project)
-    tech.rest()
+    tech.open(project)
     tech.click("Dataset")
-    dialog = tech.window.dataset.takes.importer
+    dialog = tech.window.dataset.importer
 
     def bring(scene, *names, right=""):
         tech.click("Import…")

@@ -21,7 +21,7 @@ from shiboken6 import isValid
 from acquire.rig.choice import remember_rig
 from acquire.run.operator import Status
 from curate.project.project import Project
-from gui.widgets.basics import ask, ask_text
+from gui.widgets.dialogs import ask, ask_text
 from hardware.cameras.discovery import Device
 from hardware.guard.armed import ArmedRecord, left_on
 from hardware.rig import Rig
@@ -100,7 +100,7 @@ def test_closing_the_window_switches_off_at_once(widget, tech, tmp_path):
     tech.use_rig(tmp_path / "lab", widget.table())
     fog_for_ever(tech, tmp_path / "lab")
     tech.wait(lambda: widget.state.get(1) and tech.window.outputs.text() == "FOG ON")
-    corner = tech.window.grab().toImage().pixelColor(5, 5)
+    corner = tech.window.grab().toImage().pixelColor(5, 300)
     assert corner.name() == "#ff7a00"
     closed_s = time.perf_counter()
     tech.window.close()

@@ -4,6 +4,7 @@ import hashlib
 import json
 
 from curate.project.frames import list_frames
+from curate.project.housekeeping import scene_notes
 from curate.project.labels import load_labels
 from curate.project.pictures import TakePictures
 from curate.review.review import Review
@@ -42,7 +43,9 @@ def contents(project):
             }
         )
     own = {take.name: Review(project, take).decisions.thresholds for take in project.takes()}
-    later = {name: project.setting(name) for name in ("factors", "splitting", "about")}
+    later = {name: project.setting(name) for name in ("factors", "splitting", "about", "target")}
+    notes = scene_notes(project) | {take.name: take.comment for take in project.takes()}
+    later["notes"] = {name: note for name, note in notes.items() if note}
     later["own thresholds"] = {name: values for name, values in own.items() if values}
     later["splits"] = {take.name: take.split for take in project.takes() if take.split}
     later["labels"] = [

@@ -4,8 +4,9 @@ import numpy as np
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import (
+    QAbstractButton,
     QFileDialog,
-    QPushButton,
+    QInputDialog,
 )
 
 from gui.window import Window
@@ -51,8 +52,8 @@ class Technician:
         def usable():
             named = [
                 candidate
-                for candidate in self.shown(QPushButton)
-                if candidate.text().split("  (")[0] == text
+                for candidate in self.shown(QAbstractButton)
+                if text in (candidate.accessibleName(), candidate.text())
             ]
             return [candidate for candidate in named if candidate.isEnabled()]
 
@@ -61,6 +62,29 @@ class Technician:
 
     def click(self, text):
         self.qtbot.mouseClick(self.button(text), LEFT)
+
+    def pick(self, words):
+        """Choose an entry of the page's menu."""
+        menu = self.window.menus.page_menu
+        menu.aboutToShow.emit()
+        entries = [
+            *menu.actions(),
+            *(entry for sub in menu.actions() if sub.menu() for entry in sub.menu().actions()),
+        ]
+        entry = next(entry for entry in entries if entry.text().split("\t")[0] == words)
+        assert entry.isEnabled()
+        entry.trigger()
+
+    def type_in(self, text):
+        dialog = self.find(QInputDialog)
+        dialog.setTextValue(text)
+        dialog.accept()
+        self.rest()
+
+    def open(self, project):
+        self.context.open(project.root)
+        self.wait(lambda: self.context.project and self.context.root == project.root)
+        self.rest()
 
     def press(self, key, held=Held.NoModifier):
         self.window.activateWindow()

@@ -9,6 +9,8 @@ from curate.select.settings import Settings
 
 SPOILT = (Reason.MOVED, Reason.CHANGED, Reason.LIGHTING, Reason.BLURRED)
 REALIGNED_WITHIN_PX = 0.25
+NEAR_LIMIT = 0.8
+"""A figure is near its threshold from this share of it on."""
 
 # The benchmark that each limit came from is named beside it.
 _REALIGNING_STDERR_PX = 0.1  # datasets
@@ -118,6 +120,32 @@ def failure(frame: Comparison, settings: Settings) -> Verdict | None:
         if (figure := check.figure(frame, settings)) > limit:
             return dropped(check.reason, check.wording.format(figure, limit))
     return None
+
+
+def nearest_limit(frame: Comparison, settings: Settings) -> tuple[str, float] | tuple[None, None]:
+    """Return the threshold that a frame fails, or else one that it is near, and its figure."""
+    near = []
+    for check in CHECKS if frame.density is not None and frame.reference else ():
+        figure = check.figure(frame, settings)
+        if check.reason is Reason.MOVED:
+            if figure:
+                return "moved_px", round(frame.shift_px, 4)
+            if not realignment_px(frame, settings):
+                near.append(("moved_px", frame.shift_px - 2 * frame.shift_stderr_px))
+        elif not isinstance(check.limit, str):
+            if figure > check.limit:
+                return None, None
+        elif figure > getattr(settings, check.limit):
+            return check.limit, round(figure, 5)
+        elif check.reason is not Reason.SATURATED:
+            near.append((check.limit, figure))
+    ratios = {
+        (name, round(figure, 5)): figure / getattr(settings, name)
+        for name, figure in near
+        if figure > 0
+    }
+    closest = max(ratios, key=ratios.__getitem__, default=None)
+    return closest if closest and ratios[closest] >= NEAR_LIMIT else (None, None)
 
 
 def own_verdict(frame: Comparison, settings: Settings) -> Verdict | None:

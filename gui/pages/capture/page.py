@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent, QShowEvent
-from PySide6.QtWidgets import QCheckBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from acquire.protocol.steps import Protocol
 from acquire.run.operator import Status
@@ -10,7 +10,8 @@ from curate.project.records import Event
 from gui.context import AppContext
 from gui.pages.capture.take_setup import TakeSetup
 from gui.widgets.bands import Bands
-from gui.widgets.basics import button, column, give_key, label, panel, row
+from gui.widgets.basics import column, label, panel, row
+from gui.widgets.controls import button, tick
 from gui.widgets.curve import Curve
 from gui.widgets.live_view import LiveView
 from gui.workers import rig_jobs
@@ -46,8 +47,7 @@ class CapturePage(QWidget):
         self._counts = label(scale=1.2, wrap=False)
         self._warnings = label(scale=1.3, bold=True)
         self._warnings.hide()
-        self.overlay = QCheckBox("Show the smoke  (O)")
-        give_key(self.overlay, "O")
+        self.overlay = tick("Show the smoke", "O")
         self.curve, self.bands = Curve(), Bands()
         self.holds = {name: button(f"Hold for {name}", big=True) for name in Levels._fields}
         for hold in self.holds.values():
@@ -60,7 +60,7 @@ class CapturePage(QWidget):
         self.clear = button("Clear the room", self._clear, big=True)
         self.clear.setToolTip("Runs the suction until the view matches its reference.")
         self.review = button(
-            "Review this take", lambda: context.review_wanted.emit(self._last_take), big=True
+            "Review this take", lambda: context.review_wanted.emit(self._last_take, -1), big=True
         )
         self._hands = [*self.holds.values(), self.mark, self.next_step, self.finish]
         plots = panel(row((self.curve, 3), (self.bands, 2)))
@@ -116,14 +116,18 @@ class CapturePage(QWidget):
 
     def _forget_take(self) -> None:
         self._last_take = 0
+        self._step.setText("No take is running")
+        self.curve.show_curve([], [], [], 0)
+        self.bands.show_counts([])
         self._set_running(False)
 
     def _set_running(self, running: bool) -> None:
-        self.setup.setVisible(not running)
-        self.clear.setVisible(not running)
-        self.review.setVisible(not running and bool(self._last_take))
-        for hand in self._hands:
-            hand.setVisible(running)
+        between = [self.setup, self.clear, *([self.review] if self._last_take else [])]
+        # With both sets in sight for even a moment, the window would grow.
+        for control in (self.setup, self.clear, self.review, *self._hands):
+            control.hide()
+        for control in self._hands if running else between:
+            control.show()
         self._enable_hands(False)
 
     def _enable_hands(self, enabled: bool) -> None:
@@ -139,7 +143,7 @@ class CapturePage(QWidget):
             self._step.setText("No take is running")
             self._look_again()
             self.setup.forget_check()
-            self._context.said.emit(str(outcome), "info" if isinstance(outcome, str) else "error")
+            self._context.tell(str(outcome), "info" if isinstance(outcome, str) else "error")
 
         context = self._context
         if context.rig and not context.armed:
@@ -174,13 +178,13 @@ class CapturePage(QWidget):
         def done(result: tuple[int, str, list[int], bool]) -> None:
             self._last_take, summary, bands, failed = result
             self.bands.show_counts(bands)
-            self._context.said.emit(summary, "error" if failed else "info")
+            self._context.tell(summary, "error" if failed else "info")
             ended()
 
         assert self._context.rig  # The check before a take needs one.
         self._points, self._switches, self.status = [], [], Status("")
         self._step.setText("Starting")
-        self._context.said.emit("", "info")
+        self._context.tell("")
         self._set_running(True)
         arguments = (
             self._context.root,
@@ -190,6 +194,7 @@ class CapturePage(QWidget):
             protocol,
             despite_smoke,
             SIMULATED_SPEED,
+            self.setup.operator.text(),
         )
         self._context.arm(
             self._context.camera,

@@ -3,21 +3,38 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QHeaderView, QTableWidget, QTableWidgetItem, QWidget
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, Signal
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QHeaderView,
+    QLineEdit,
+    QTableWidget,
+    QTableWidgetItem,
+    QWidget,
+)
 
-from acquire.protocol.steps import PRESETS, Protocol, load_protocol
+from acquire.protocol.fill import filling_protocol
+from acquire.protocol.steps import FILL, PRESETS, Protocol, load_protocol
 from acquire.run.operator import Check, Outcome, Status
+from curate.plan.plans import Factors, load_factors
+from curate.plan.target import Target, load_target
 from curate.project.project import clean_name
 from gui.context import AppContext
-from gui.pages.capture.protocol_editor import ProtocolEditor
-from gui.widgets.basics import button, choice, column, label, refill, row
+from gui.pages.capture.protocol_editor import ProtocolEditor, describe_times
+from gui.widgets.basics import choice, column, label, refill, row
+from gui.widgets.cells import Cells
+from gui.widgets.controls import button
 from gui.workers import rig_jobs
 from hardware.cameras.passwords import redact
+from hardware.drivers.names import DRIVER_NAMES
 from smokekit.errors import SmokepairError
 from smokekit.words import folded
 
-_SUGGESTED = ("room size", "clutter", "light", "angle", "organ", "instrument")
+_SUGGESTED: dict[str, list[str]] = {
+    name: [] for name in ("room size", "clutter", "light", "angle", "organ", "instrument")
+}
+_FILLS = "Short bursts of fog, until the scene has the pairs that the plan's target asks for."
+_SCENE, _LAST_PROTOCOL = "scene", "last protocol"
 
 
 class TakeSetup(QWidget):
@@ -30,7 +47,8 @@ class TakeSetup(QWidget):
         super().__init__()
         self._context, self._watch = context, watch
         self._scenes: dict[str, dict[str, str]] = {}
-        self._factors: tuple[str, ...] = _SUGGESTED
+        self._factors: dict[str, list[str]] = _SUGGESTED
+        self._has_target = self._just_opened = False
         self._outcomes: set[Outcome] = set()
         self._known_scene = False
         self.scene = choice(editable=True)
@@ -42,7 +60,12 @@ class TakeSetup(QWidget):
         self.attributes.verticalHeader().hide()
         self.attributes.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
         self.attributes.setMaximumHeight(7 * (self.fontMetrics().height() + 8) + 4)
-        self.protocol = choice()
+        self.attributes.setItemDelegateForColumn(1, Cells(self, self._levels))
+        self.attributes.setEditTriggers(QTableWidget.EditTrigger.AllEditTriggers)
+        self.operator = QLineEdit(
+            str(context.memory.value("operator", "")), placeholderText="Your name"
+        )
+        self.protocol, self.about_protocol = choice(), label()
         self._rig = label()
         self.check = button("1. Check the scene", self._check, big=True)
         self.findings = label()
@@ -53,14 +76,18 @@ class TakeSetup(QWidget):
             "Nobody is in the fog's way, the room is ventilated, the fog cannot set off the "
             "building's fire alarm, and you can reach the cut-off switch."
         )
-        self.start = button("3. Start the take", self._start, big=True)
+        self.start = button("3. Start the take", self._start, big=True, primary=True)
         self.setLayout(
             layout := column(
-                label("Scene", bold=True),
-                self.scene,
+                row(label("Operator", bold=True, wrap=False), (self.operator, 1)),
+                row(label("Scene", bold=True, wrap=False), (self.scene, 1)),
                 (self.attributes, 3),
-                label("Protocol", bold=True),
-                row((self.protocol, 1), button("Edit…", self._edit)),
+                row(
+                    label("Protocol", bold=True, wrap=False),
+                    (self.protocol, 1),
+                    button("Edit…", self._edit),
+                ),
+                self.about_protocol,
                 self._rig,
                 None,
                 self.check,
@@ -71,9 +98,10 @@ class TakeSetup(QWidget):
             )
         )
         layout.setContentsMargins(0, 0, 0, 0)
-        self.setFixedWidth(self.fontMetrics().horizontalAdvance("x") * 46)
+        self.setFixedWidth(self.fontMetrics().horizontalAdvance("x") * 52)
         self.scene.currentTextChanged.connect(self._scene_chosen)
-        self.protocol.currentTextChanged.connect(self.forget_check)
+        self.protocol.currentTextChanged.connect(self._protocol_chosen)
+        context.opened.connect(self._start_afresh)
         self.ready.toggled.connect(self._enable)
         self.despite_smoke.toggled.connect(self._enable)
         context.rig_changed.connect(self._show_rig)
@@ -86,21 +114,62 @@ class TakeSetup(QWidget):
         folders = PRESETS, self._context.root / "protocols"
         return {path.stem: path for folder in folders for path in sorted(folder.glob("*.toml"))}
 
+    def _list_protocols(self, wanted: str = "") -> None:
+        refill(self.protocol, [*self._protocols(), *([FILL] if self._has_target else [])])
+        self.protocol.setCurrentText(wanted)
+        rig = self._context.rig
+        if rig and not rig.suction and self.protocol.currentText() == "bidirectional":
+            self.protocol.setCurrentText("smokebench")
+        self._describe_protocol()
+
+    def _protocol(self) -> Protocol:
+        context, name = self._context, self.protocol.currentText()
+        if name == FILL and context.project:
+            return filling_protocol(context.project, self.scene.currentText())
+        return load_protocol(
+            str(self._protocols()[name]), context.rig.limits if context.rig else None
+        )
+
+    def _protocol_chosen(self) -> None:
+        self._describe_protocol()
+        self.forget_check()
+
+    def _describe_protocol(self) -> None:
+        try:
+            chosen = None if self.protocol.currentText() == FILL else self._protocol()
+            words = f"{chosen.description} {describe_times(chosen)}" if chosen else _FILLS
+        except SmokepairError as error:
+            words = str(error)
+        self.about_protocol.setText(words.strip())
+
+    def _start_afresh(self) -> None:
+        self.scene.setCurrentText("")
+        self._show_attributes({})
+        self.ready.setChecked(False)
+        self.protocol.blockSignals(True)
+        self.protocol.clear()
+        self.protocol.blockSignals(False)
+        self._has_target, self._just_opened = False, True
+
     def _show_rig(self) -> None:
-        refill(self.protocol, self._protocols())
+        self._list_protocols()
         if rig := self._context.rig:
-            outputs = ", ".join(f"{name}: {output.driver}" for name, output in rig.outputs.items())
-            self._rig.setText(f"Camera: {redact(rig.camera.source)[-40:]}, {outputs}.")
-            if not rig.suction and self.protocol.currentText() == "bidirectional":
-                self.protocol.setCurrentText("smokebench")
+            outputs = (
+                f"{name.capitalize()}: {DRIVER_NAMES[output.driver]}."
+                for name, output in rig.outputs.items()
+            )
+            self._rig.setText(" ".join([f"Camera: {redact(rig.camera.source)[-40:]}.", *outputs]))
         else:
             self._rig.setText("There is no rig. Set one up on the Rig page.")
         self.forget_check()
 
     def _list_scenes(self) -> None:
-        def show(found: tuple[dict[str, dict[str, str]], dict[str, list[str]] | None]) -> None:
+        def show(found: tuple[dict[str, dict[str, str]], Factors, Target, str]) -> None:
             before, stale = self._scenes.get(name := self.scene.currentText(), {}), self._factors
-            self._scenes, self._factors = found[0], tuple(found[1] or _SUGGESTED)
+            self._scenes, self._factors = found[0], found[1] or _SUGGESTED
+            self._has_target = bool(found[2].per_scene)
+            self._list_protocols(found[3] if self._just_opened else "")
+            self._just_opened = False
             refill(self.scene, self._scenes)
             self._known_scene = name in self._scenes
             if self._attributes() in ({}, before):
@@ -110,18 +179,31 @@ class TakeSetup(QWidget):
 
         if project := self._context.project:
             self._context.reader.run(
-                lambda: (project.scenes(), project.setting("factors")), show, "scenes"
+                lambda: (
+                    project.scenes(),
+                    load_factors(project),
+                    load_target(project),
+                    project.setting(_LAST_PROTOCOL) or "",
+                ),
+                show,
+                "scenes",
             )
 
     def prepare(self, scene: str, attributes: dict[str, str]) -> None:
-        """Fill in a scene that the plan suggests."""
+        """Fill in a scene that the plan suggests, and the protocol that meets the target."""
         self.scene.setCurrentText(scene)
         self._show_attributes(attributes)
+        self.protocol.setCurrentText(FILL)
+
+    def _levels(self, index: QModelIndex | QPersistentModelIndex) -> list[str]:
+        factor = folded(index.sibling(index.row(), 0).data() or "")
+        return next((its for name, its in self._factors.items() if folded(name) == factor), [])
 
     def _scene_chosen(self, name: str) -> None:
         if name in self._scenes or self._known_scene:
             self._show_attributes(self._scenes.get(name, {}))
         self._known_scene = name in self._scenes
+        self._context.mended.emit(_SCENE)
         self.forget_check()
 
     def _show_attributes(self, attributes: dict[str, str]) -> None:
@@ -142,13 +224,19 @@ class TakeSetup(QWidget):
 
     def _edit(self) -> None:
         def saved(name: str) -> None:
-            refill(self.protocol, self._protocols())
-            self.protocol.setCurrentText(name)
+            self._list_protocols(name)
             self.forget_check()
 
-        if rig := self._context.rig:
-            source = self._protocols()[self.protocol.currentText()]
-            ProtocolEditor(self, source, self._context.root / "protocols", rig.limits, saved).show()
+        if not (rig := self._context.rig):
+            return
+        name, folder = self.protocol.currentText(), self._context.root / "protocols"
+        # With no limits, a protocol that is over them can be opened and put right.
+        path = self._protocols()["sweep" if name == FILL else name]
+        title = name if path.parent == folder else f"my-{path.stem}"
+        try:
+            ProtocolEditor(self, load_protocol(str(path)), title, folder, rig.limits, saved).show()
+        except SmokepairError as error:
+            self._context.fail(error)
 
     def forget_check(self) -> None:
         """Ask for a new check, as something has changed."""
@@ -171,12 +259,10 @@ class TakeSetup(QWidget):
         try:
             if not self.scene.currentText().strip() or not self._context.rig:
                 raise SmokepairError("Name the scene first: a new name for each physical set-up.")
-            path = self._protocols()[self.protocol.currentText()]
-            return clean_name(self.scene.currentText()), load_protocol(
-                str(path), self._context.rig.limits
-            )
+            self._context.mended.emit(_SCENE)
+            return clean_name(self.scene.currentText()), self._protocol()
         except SmokepairError as error:
-            self._context.fail(error)
+            self._context.fail(error, _SCENE)
             return None
 
     def _check(self) -> None:
@@ -187,7 +273,7 @@ class TakeSetup(QWidget):
 
         def failed(error: SmokepairError | None) -> None:
             self.forget_check()
-            self._context.fail(error)
+            self._context.fail(error, _SCENE)
 
         if (chosen := self._choices()) and self._context.rig:
             self.forget_check()
@@ -208,4 +294,8 @@ class TakeSetup(QWidget):
             self.ready.setChecked(False)  # Each take needs its own yes.
             overruled = self.despite_smoke.isChecked()
             self.forget_check()
+            self._context.memory.setValue("operator", self.operator.text())
+            if project := self._context.project:
+                name = self.protocol.currentText()
+                self._context.reader.run(lambda: project.store_setting(_LAST_PROTOCOL, name))
             self.started.emit(chosen[0], self._attributes(), chosen[1], overruled)

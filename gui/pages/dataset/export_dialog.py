@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QShowEvent
+from PySide6.QtCore import Qt, QTimer, QUrl
+from PySide6.QtGui import QDesktopServices, QShowEvent
 from PySide6.QtWidgets import (
     QCheckBox,
     QDialog,
@@ -21,7 +21,8 @@ from curate.export.files.layouts import FORMATS
 from curate.export.options import CLOCK_CHOICES, EYE_CHOICES, Options
 from gui.context import AppContext
 from gui.remedies import with_remedy
-from gui.widgets.basics import button, choice, column, label, row
+from gui.widgets.basics import choice, column, label, row
+from gui.widgets.controls import button
 from gui.workers import dataset_jobs, jobs
 from gui.workers.messages import Command
 from smokekit.errors import SmokepairError
@@ -37,7 +38,12 @@ class ExportDialog(QDialog):
         self._context = context
         self.setWindowTitle("Export the dataset")
         self.folder = QLineEdit()
-        self.start = button("Export", self._start)
+        self.start = button("Export", self._start, primary=True)
+        self._written: Path | None = None
+        self.reveal = button("Open the folder", self._open_folder, icon="folder-open-outline")
+        self.size_note = label(bold=True)
+        self._rest = QTimer(self, singleShot=True, interval=400)
+        self._rest.timeout.connect(self._estimate)
         self.cancel = button("Cancel the export", lambda: context.tasks.send(Command.STOP))
         self._bar = QProgressBar()
         self.outcome = label()
@@ -82,23 +88,63 @@ class ExportDialog(QDialog):
         card.addRow(label("The dataset card", bold=True))
         for name, field in self.about.items():
             card.addRow(name.capitalize(), field)
-        actions = row(self.cancel, None, button("Close", self.close), self.start)
+        for signal in (
+            *(box.currentTextChanged for box in self.choices.values()),
+            *(line.textChanged for line in self.typed.values()),
+            *(tick.toggled for tick in (self.split, self.transmission, self.reviewed_only)),
+            self.max_test.valueChanged,
+        ):
+            signal.connect(lambda: self._rest.start())
+        actions = row(self.cancel, None, self.reveal, button("Close", self.close), self.start)
         self.setLayout(
             column(
                 label(_WHAT),
                 row(label("Folder", wrap=False), self.folder, browse),
                 row((options, 1), (card, 1)),
+                self.size_note,
                 self._bar,
                 (said, 1),
                 actions,
             )
         )
         self.resize(820, 520)
-        context.opened.connect(lambda: self.folder.setText(str(context.root / "export")))
+        context.opened.connect(self._start_afresh)
         self._end("")
 
+    def _start_afresh(self) -> None:
+        self.close()
+        self.folder.setText(str(self._context.root / "export"))
+        for line in self.typed.values():
+            line.clear()
+        self.outcome.clear()
+        for box in self.choices.values():
+            box.setCurrentIndex(0)
+        self.max_test.setValue(0)
+        for tick in (self.split, self.transmission, self.reviewed_only):
+            tick.setChecked(tick is self.split)
+        self.reveal.setEnabled(False)
+
+    def _estimate(self) -> None:
+        def show(found: str | SmokepairError | None) -> None:
+            self.size_note.setText(str(found or ""))
+
+        if not self.isVisible():
+            return
+        try:
+            asked = self._context.root, self._options()
+        except SmokepairError as error:
+            show(error)
+        else:
+            show("Working out its size…")
+            self._context.edits.submit(
+                dataset_jobs.estimate_export, *asked, done=show, failed=show, idle=True
+            )
+
+    def _open_folder(self) -> None:
+        QDesktopServices.openUrl(QUrl.fromLocalFile(str(self._written)))
+
     def showEvent(self, event: QShowEvent) -> None:
-        """Show the card's stored details."""
+        """Show the card's stored details, and the export's size."""
 
         def show(about: About) -> None:
             for name, text in vars(about).items():
@@ -106,6 +152,7 @@ class ExportDialog(QDialog):
 
         if project := self._context.project:
             self._context.reader.run(lambda: load_about(project), show)
+            self._estimate()
 
     def _options(self) -> Options:
         texts: dict[str, Any] = {name: box.currentText() for name, box in self.choices.items()}
@@ -131,7 +178,7 @@ class ExportDialog(QDialog):
         self.start.setEnabled(False)
         self.cancel.setEnabled(True)
         self.outcome.setText("Exporting…")
-        out = self._context.root / Path(self.folder.text().strip()).expanduser()
+        out = self._written = self._context.root / Path(self.folder.text().strip()).expanduser()
         self._context.tasks.submit(
             dataset_jobs.export,
             self._context.root,
@@ -148,7 +195,9 @@ class ExportDialog(QDialog):
         self._context.progressed.emit(*step)
 
     def _succeed(self, lines: list[str]) -> None:
-        self._end("\n".join(lines))
+        troubled = any(line.startswith("Problem") for line in lines)
+        self._end("\n".join(lines), "error" if troubled else "info")
+        self.reveal.setEnabled(True)
         self._bar.setValue(100)
 
     def _fail(self, error: SmokepairError | None) -> None:
@@ -162,9 +211,10 @@ class ExportDialog(QDialog):
     def _end(self, outcome: str, kind: str = "info") -> None:
         self.start.setEnabled(True)
         self.cancel.setEnabled(False)
+        self.reveal.setEnabled(False)
         self._bar.setValue(0)
         self.outcome.setText(outcome)
         if outcome:
             self._context.takes_changed.emit()
         if outcome and not self.isVisible():
-            self._context.said.emit(outcome, kind)
+            self._context.tell(outcome, kind)

@@ -18,7 +18,8 @@ from PySide6.QtWidgets import (
 
 from curate.ingest.options import STEREO_CHOICES, ImportOptions
 from gui.context import AppContext
-from gui.widgets.basics import button, choice, column, label, refill, row
+from gui.widgets.basics import choice, column, label, refill, row
+from gui.widgets.controls import button
 from gui.workers import jobs
 from smokekit.errors import SmokepairError
 from smokekit.video.listing import natural_order

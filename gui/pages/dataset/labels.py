@@ -16,14 +16,17 @@ from curate.project.labels import Label, LabelKind, load_labels, remove_labels
 from curate.project.project import Project
 from curate.project.records import FrameId, Take
 from gui.context import AppContext
-from gui.pages.dataset.tab import Tab
-from gui.widgets.basics import as_image, button, choice, column, label, panel, refill, row
+from gui.pages.tab import Tab
+from gui.widgets.basics import as_image, choice, column, label, panel, refill, row
 from gui.widgets.canvas import Canvas
+from gui.widgets.controls import button, tool
+from gui.widgets.dialogs import ask
 from gui.workers import dataset_jobs
 from smokekit.video.pictures.maps import decode
 from smokekit.video.stereo import EYES
 
-_CLICK, _BRUSH, _DEPTH = "Click with SAM", "Brush", "Show the depth"
+_CLICK, _BRUSH, _DEPTH = "Click to mask", "Brush", "Show the depth"
+_ZOOMING = "The wheel zooms, and Shift with a drag pans."
 _HINTS = {
     _CLICK: "Left-click the thing, and right-click what is not part of it.",
     _BRUSH: "Drag with the left button to add, and with the right one to erase.",
@@ -73,6 +76,7 @@ class LabelsTab(Tab[_Listing]):
             minimum=0.1, maximum=1000, value=5, prefix="Squares ", suffix=" mm"
         )
         self.references.currentRowChanged.connect(self._look)
+        self.references.currentRowChanged.connect(lambda: self.canvas.zoom_by(0))
         for box in (self.eye, self.tool, self.name):
             box.currentTextChanged.connect(self._look)
         self.radius.valueChanged.connect(self._look)
@@ -104,10 +108,18 @@ class LabelsTab(Tab[_Listing]):
         )
         side.setFixedWidth(self.fontMetrics().horizontalAdvance("x") * 42)
         tools = row(
-            self.eye, (self.tool, 1), label("Mask", wrap=False), (self.name, 1), self.radius
+            self.eye,
+            (self.tool, 1),
+            label("Mask", wrap=False),
+            (self.name, 1),
+            self.radius,
+            tool("Zoom in", "magnify-plus-outline", lambda: self.canvas.zoom_by(2), "+"),
+            tool("Zoom out", "magnify-minus-outline", lambda: self.canvas.zoom_by(0.5), "-"),
+            tool("Fit", "fit-to-screen-outline", lambda: self.canvas.zoom_by(0), "0"),
         )
         files = row(
-            button("Remove this label", self._remove),
+            button("Undo", self._undo, "Ctrl+Z", icon="undo"),
+            button("Remove this label…", self._remove, icon="delete-outline"),
             None,
             button(
                 "Import a mask…", lambda: context.pick("Choose a mask", "file", self._import_mask)
@@ -152,8 +164,8 @@ class LabelsTab(Tab[_Listing]):
         return self._listing.references[at] if 0 <= at < len(self._listing.references) else None
 
     def _look(self) -> None:
-        reference, project, tool = self._reference(), self._context.project, self.tool.currentText()
-        self.canvas.brush_px = self.radius.value() * (tool == _BRUSH)
+        reference, project, use = self._reference(), self._context.project, self.tool.currentText()
+        self.canvas.brush_px = self.radius.value() * (use == _BRUSH)
         if not reference or not project:
             self._shown = None
             self.canvas.show_image(QImage())
@@ -166,10 +178,10 @@ class LabelsTab(Tab[_Listing]):
         def show(view: tuple[QImage, list[list[float]], str]) -> None:
             self._shown = target
             self.canvas.show_image(*view[:2])
-            self.hint.setText(f"{view[2]} {_HINTS.get(tool, '')}")
+            self.hint.setText(f"{view[2]} {_HINTS.get(use, '')} {_ZOOMING}")
 
         self._context.reader.run(
-            lambda: _view(Labeller(project, *target), name, tool == _DEPTH), show, "label"
+            lambda: _view(Labeller(project, *target), name, use == _DEPTH), show, "label"
         )
 
     def _mask_name(self) -> str:
@@ -192,7 +204,13 @@ class LabelsTab(Tab[_Listing]):
         if self._shown:
             (reference, eye), name = self._shown, self._mask_name()
             which = (None, None) if self.tool.currentText() == _DEPTH else (name or " ", eye)
-            self._change(lambda project: remove_labels(project, reference, *which))()
+            what = f"the mask “{name}”" if which[0] else "the depth"
+            remove = self._change(lambda project: remove_labels(project, reference, *which))
+            ask(self, f"Remove {what} from this reference and all its pairs?", "Remove", remove)
+
+    def _undo(self) -> None:
+        if self._shown:  # It waits for any stroke that is still on its way to the store.
+            self._context.run_task(dataset_jobs.undo_labels, self._shown[0])
 
     def _import_mask(self, paths: list[Path]) -> None:
         self._do(partial(Labeller.import_mask, name=self._mask_name(), path=paths[0]))

@@ -1,14 +1,23 @@
 """The Dataset page: takes, plan, splits and labels, with export."""
 
+from functools import partial
+
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from gui.context import AppContext
 from gui.pages.dataset.export_dialog import ExportDialog
+from gui.pages.dataset.import_dialog import ImportDialog
 from gui.pages.dataset.take_list import TakeList
-from gui.widgets.basics import button, column, panel, row
+from gui.widgets.basics import column, panel, row
+from gui.widgets.controls import button
 from gui.workers import dataset_jobs
 
 _LATER = ("Plan", "Splits", "Labels")
+
+
+def _delete(tab: QWidget, _: object) -> None:
+    tab.deleteLater()
 
 
 class DatasetPage(QWidget):
@@ -18,6 +27,7 @@ class DatasetPage(QWidget):
         super().__init__()
         self._context = context
         self.takes, self.export = TakeList(context), ExportDialog(self, context)
+        self.importer = ImportDialog(self, context)
         self.tabs = QTabWidget()
         self.tabs.addTab(self.takes, "Takes")
         self._slots = {name: column() for name in _LATER}
@@ -26,10 +36,32 @@ class DatasetPage(QWidget):
         self.tabs.currentChanged.connect(self._build)
         head = row(
             (self.takes.headline, 1),
-            button("Check the files", lambda: context.run_task(dataset_jobs.check_files), big=True),
-            button("Export…", self.export.show, "Ctrl+E", big=True),
+            button("Import…", self.importer.show, icon="tray-arrow-down"),
+            button("Merge a project in…", self.merge, icon="call-merge"),
+            button("Export…", self.export.show, icon="tray-arrow-up", primary=True),
         )
         self.setLayout(column(head, (self.tabs, 1)))
+        context.opened.connect(self._start_afresh)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        """Bring the headline up to date."""
+        self.takes.refresh()
+
+    def merge(self) -> None:
+        """Ask for another project, and bring its takes in."""
+        self._context.pick(
+            "Choose the folder of the project to bring in",
+            "folder",
+            lambda found: self._context.run_task(dataset_jobs.merge, found[0]),
+        )
+
+    def _start_afresh(self) -> None:
+        self.tabs.setCurrentIndex(0)
+        for slot in self._slots.values():
+            if (item := slot.takeAt(0)) and (tab := item.widget()):
+                tab.hide()
+                # A read may still be on its way to it.
+                self._context.reader.run(tuple, partial(_delete, tab))
 
     def _build(self, at: int) -> None:
         name = self.tabs.tabText(at)

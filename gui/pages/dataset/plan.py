@@ -1,24 +1,35 @@
-"""The Plan tab: factors, what they cover, the scenes' levels, and what to shoot next."""
+"""The Plan tab: the target, the factors, the scenes' levels, and what to shoot next."""
 
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem, QTreeWidgetItem
+from PySide6.QtWidgets import (
+    QProgressBar,
+    QSpinBox,
+    QTableWidget,
+    QTableWidgetItem,
+    QTreeWidgetItem,
+)
 
 from curate.plan import plan_file, plans
 from curate.plan.counts import SceneCount
 from curate.plan.plans import Coverage, Suggestion
+from curate.plan.target import MAX_PAIRS, MAX_PER_SCENE, Target, set_target
 from curate.project.project import Project
 from curate.select.settings import band_counts
 from gui.context import AppContext
-from gui.pages.dataset.tab import Tab
-from gui.widgets.basics import ask, ask_text, button, choice, column, label, row, tree
+from gui.pages.tab import Tab
+from gui.widgets.basics import choice, column, ignore_wheel, label, row, tree
+from gui.widgets.cells import FILLED, Cells
+from gui.widgets.controls import button
+from gui.widgets.dialogs import ask, ask_text
 from gui.workers import dataset_jobs
 
 
-def _densities(scenes: list[SceneCount]) -> str:
+def _filled(scenes: list[SceneCount], target: Target) -> list[float]:
+    """Return how full each band is. With no target, one pair fills it."""
     held = band_counts(density for scene in scenes for density in scene.densities)
-    return "".join("▮" if count else "▯" for count in held)
+    return [pairs / max(target.per_band * len(scenes), 1) for pairs in held]
 
 
 class PlanTab(Tab[tuple[Coverage, Suggestion | None]]):
@@ -29,16 +40,36 @@ class PlanTab(Tab[tuple[Coverage, Suggestion | None]]):
         self._factors: plans.Factors = {}
         self._next: Suggestion | None = None
         self.headline, self.suggestion = label(bold=True), label()
-        self.preset = choice(plans.PRESETS)
-        self.levels = tree({"Factor and level": 20, "Scenes": 9, "Pairs": 8, "Densities": 20})
+        self.preset, self.progress = choice(plans.PRESETS), QProgressBar()
+        self.pairs = QSpinBox(maximum=MAX_PAIRS, singleStep=1000)
+        self.per_scene = QSpinBox(maximum=MAX_PER_SCENE, singleStep=10)
+        for box in (self.pairs, self.per_scene):
+            ignore_wheel(box).setKeyboardTracking(False)
+            box.setSpecialValueText("none")
+        self.pairs.valueChanged.connect(lambda pairs: self._aim(pairs, None))
+        self.per_scene.valueChanged.connect(lambda pairs: self._aim(None, pairs))
+        target = row(
+            label("Target: pairs in all", wrap=False),
+            self.pairs,
+            label("and of each scene", wrap=False),
+            self.per_scene,
+            (self.progress, 1),
+        )
+        self.levels = tree({"Factor and level": 20, "Scenes": 9, "Pairs": 8, "Densities": 16})
+        self.levels.setItemDelegate(Cells(self))
         self.levels.itemDoubleClicked.connect(
             lambda item: self._edit_factor((item.parent() or item).text(0))
         )
         self.scenes = QTableWidget()
         self.scenes.verticalHeader().hide()
-        self.scenes.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        self.scenes.setItemDelegate(
+            Cells(self, lambda index: list(self._factors.values())[index.column() - 1])
+        )
+        self.scenes.setEditTriggers(QTableWidget.EditTrigger.AllEditTriggers)
         self.scenes.itemChanged.connect(self._level_edited)
-        self.shoot = button("Shoot it next", self._shoot)
+        self.shoot = button(
+            "Shoot it next", self._shoot, icon="record-circle-outline", primary=True
+        )
         files = (
             button("Read a CSV…", lambda: context.pick("Choose a plan", "file", self._load)),
             button("Write a CSV…", lambda: context.pick("Name the plan's file", "new", self._save)),
@@ -57,6 +88,7 @@ class PlanTab(Tab[tuple[Coverage, Suggestion | None]]):
         )
         self.setLayout(
             column(
+                target,
                 self.headline,
                 row((self.suggestion, 1), self.shoot),
                 (
@@ -78,6 +110,7 @@ class PlanTab(Tab[tuple[Coverage, Suggestion | None]]):
         coverage, self._next = found
         self._factors = coverage.factors
         self.headline.setText(coverage.headline())
+        self._show_target(coverage)
         for name in (
             name for name, its in plans.PRESETS.items() if its.keys() == self._factors.keys()
         ):
@@ -90,9 +123,28 @@ class PlanTab(Tab[tuple[Coverage, Suggestion | None]]):
             branch.setToolTip(0, "Double-click to change its levels")
             for level in levels:
                 its = coverage.with_level(factor, level)
-                figures = str(len(its)), f"{sum(scene.pairs for scene in its):,}", _densities(its)
-                QTreeWidgetItem(branch, [level, *figures])
+                figures = str(len(its)), f"{sum(scene.pairs for scene in its):,}"
+                QTreeWidgetItem(branch, [level, *figures]).setData(
+                    3, FILLED, _filled(its, coverage.target)
+                )
         self.levels.expandAll()
+        self._show_scenes(coverage)
+
+    def _show_target(self, coverage: Coverage) -> None:
+        target = coverage.target
+        for box, value in ((self.pairs, target.pairs), (self.per_scene, target.per_scene)):
+            box.blockSignals(True)
+            box.setValue(value)
+            box.blockSignals(False)
+        wanted = target.pairs or target.per_scene * len(coverage.scenes)
+        self.progress.setTextVisible(bool(wanted))
+        self.progress.setValue(min(100 * coverage.pairs // wanted, 100) if wanted else 0)
+
+    def _aim(self, pairs: int | None, per_scene: int | None) -> None:
+        self._change(lambda project: set_target(project, pairs, per_scene))()
+
+    def _show_scenes(self, coverage: Coverage) -> None:
+        wanted = f" of {coverage.target.per_scene:,}" if coverage.target.per_scene else ""
         self.scenes.blockSignals(True)
         self.scenes.setRowCount(len(coverage.scenes))
         self.scenes.setColumnCount(len(self._factors) + 3)
@@ -101,14 +153,16 @@ class PlanTab(Tab[tuple[Coverage, Suggestion | None]]):
             cells = (
                 scene.name,
                 *map(scene.level, self._factors),
-                f"{scene.pairs:,}",
-                _densities([scene]),
+                f"{scene.pairs:,}{wanted}",
+                "",
             )
             for side, text in enumerate(cells):
                 cell = QTableWidgetItem(text)
                 if not 0 < side <= len(self._factors):
                     cell.setFlags(cell.flags() & ~Qt.ItemFlag.ItemIsEditable)
                 self.scenes.setItem(at, side, cell)
+            cell.setData(FILLED, _filled([scene], coverage.target))
+        self.scenes.resizeColumnsToContents()
         self.scenes.blockSignals(False)
 
     def _scene_at(self, at: int) -> str:

@@ -10,8 +10,10 @@ from curate.project.project import Project
 from curate.splits.assign import Rule, load_rule
 from curate.splits.names import SPLITS, TEST
 from gui.context import AppContext
-from gui.pages.dataset.tab import Tab
-from gui.widgets.basics import ask, button, choice, column, label, refill, row, tree
+from gui.pages.tab import Tab
+from gui.widgets.basics import choice, column, label, refill, row, tree
+from gui.widgets.controls import button
+from gui.widgets.dialogs import ask
 from gui.workers import dataset_jobs
 from smokekit.words import count
 

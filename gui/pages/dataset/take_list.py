@@ -1,32 +1,75 @@
-"""The Takes tab: scenes and takes with their counts, and the densities."""
+"""The Takes tab: a list to search and sort, the densities, and what the disk holds."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QTreeWidgetItem
+from PySide6.QtCore import QCollator, QLocale, Qt
+from PySide6.QtWidgets import QHeaderView, QLineEdit, QPlainTextEdit, QTreeWidget, QTreeWidgetItem
 
-from curate.plan.counts import exportable
-from curate.project.frames import kept_densities
+from curate.project.housekeeping import DiskUse, clear_cache, disk_use, scene_notes
 from curate.project.project import Project
-from curate.project.records import LIKE_HALVES, Take
-from curate.select.settings import BANDS, band_of
+from curate.review.take_list import TakeFacts, list_takes
+from curate.select.settings import BANDS, band_counts
 from gui.context import AppContext
-from gui.pages.dataset.import_dialog import ImportDialog
-from gui.pages.dataset.tab import Tab
+from gui.pages.dataset.take_actions import TakeActions
+from gui.pages.tab import Tab
 from gui.widgets.bands import Bands
-from gui.widgets.basics import ask, ask_text, button, column, label, row, tree
-from gui.workers import dataset_jobs
-from smokekit.video.stereo import Layout
-from smokekit.words import count, describe_attributes
+from gui.widgets.basics import column, label, one_line, row, tree
+from gui.widgets.controls import button, command
+from smokekit.words import count, describe_attributes, folded, format_bytes, format_duration
 
-_Tally = Counter[int | None]
-_Found = tuple[list[Take], dict[int, _Tally], dict[str, dict[str, str]]]
+_COLUMNS = {
+    "Take": 28,
+    "Scene": 20,
+    "Date": 17,
+    "Operator": 11,
+    "Protocol": 13,
+    "Length": 11,
+    "Size": 9,
+    "Pairs": 8,
+    "Bands": 9,
+    "Needs attention": 21,
+    "State and note": 10,
+}
+_BY_DATE = list(_COLUMNS).index("Date")
 
 
-def _figures(tallies: Iterable[_Tally]) -> list[str]:
-    total = sum(tallies, _Tally())
-    return [f"{total.total():,}", f"{len(total.keys() - {None})} of {BANDS}"]
+@dataclass(frozen=True)
+class _Found:
+    takes: list[TakeFacts]
+    scenes: dict[str, dict[str, str]]
+    notes: dict[str, str]
+    disk: DiskUse
+
+
+class _Line(QTreeWidgetItem):
+    """One take. Figures sort by their value, and names as people count."""
+
+    _collator = QCollator(QLocale(QLocale.Language.English))
+    _collator.setNumericMode(True)
+
+    def __init__(self, facts: TakeFacts) -> None:
+        take, bands = facts.take, sum(map(bool, band_counts(facts.densities)))
+        words = take.name, take.scene, facts.date, facts.operator, facts.protocol
+        state = ", ".join(filter(None, (*facts.states, " ".join(take.comment.split()))))
+        cells: list[tuple[str, Any]] = [
+            *((text, self._collator.sortKey(text)) for text in words),
+            (format_duration(facts.length_s), facts.length_s),
+            (format_bytes(facts.size_bytes), facts.size_bytes),
+            (f"{len(facts.densities):,}", len(facts.densities)),
+            (f"{bands} of {BANDS}", bands),
+            (", ".join(facts.attention), (not facts.attention, facts.attention)),
+            (state, state),
+        ]
+        super().__init__([text for text, _ in cells])
+        self.facts, self.keys = facts, [key for _, key in cells]
+        self.keys[_BY_DATE] = take.created_at, take.id
+        self.words = folded(" ".join(text for text, _ in cells))
+
+    def __lt__(self, other: Any) -> bool:
+        at = self.treeWidget().sortColumn()
+        return bool(self.keys[at] < other.keys[at])
 
 
 class TakeList(Tab[_Found]):
@@ -34,129 +77,110 @@ class TakeList(Tab[_Found]):
 
     def __init__(self, context: AppContext) -> None:
         super().__init__(context)
-        self._takes: dict[int, Take] = {}
-        self.headline = label(scale=1.5, bold=True)
-        self.tree = tree(
-            {"Scene and take": 46, "Pairs": 10, "Bands": 12, "State": 26, "Remarks": 10}
+        self._found: _Found | None = None
+        self._lines: list[_Line] = []
+        self.headline = label(scale=1.4, bold=True)
+        self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
+        self.search.textChanged.connect(self._filter)
+        self.tree = tree(_COLUMNS)
+        self.tree.setRootIsDecorated(False)
+        self.tree.setSelectionMode(QTreeWidget.SelectionMode.ExtendedSelection)
+        self.tree.header().setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
+        self.tree.setSortingEnabled(True)
+        self.tree.sortByColumn(_BY_DATE, Qt.SortOrder.AscendingOrder)
+        self.tree.itemSelectionChanged.connect(self._selection_changed)
+        self.on_takes = TakeActions(context, self.tree, self._change)
+        self.details = QPlainTextEdit(readOnly=True, placeholderText="Choose a take to read of it.")
+        self.bands, self.disk = Bands(), one_line()
+        for part in (self.details, self.bands):
+            part.setFixedHeight(7 * self.fontMetrics().height())
+        clear = button("Clear the cache", lambda: self._change(clear_cache)(), icon="broom")
+        self.setLayout(
+            column(
+                row((self.search, 1), self.on_takes),
+                (self.tree, 1),
+                row((self.details, 1), (self.bands, 1)),
+                row((self.disk, 1), clear),
+            )
         )
-        self.tree.itemDoubleClicked.connect(
-            lambda: self._with_take(lambda take: context.review_wanted.emit(take.id))
-        )
-        self.tree.itemSelectionChanged.connect(self._enable)
-        self.bands = Bands()
-        self.bands.setFixedHeight(140)
-        self.actions_on_take = [
-            button(
-                "Review", lambda: self._with_take(lambda take: context.review_wanted.emit(take.id))
-            ),
-            button("Move to a scene…", lambda: self._with_take(self._move)),
-            button("Stereo layout…", lambda: self._with_take(self._choose_layout)),
-            button("Set aside, or bring back", lambda: self._with_take(self._set_aside)),
-            button("Delete…", lambda: self._with_take(self._delete)),
-        ]
-        self.importer = ImportDialog(self, context)
-        actions = row(button("Import…", self.importer.show, "Ctrl+I"), None, *self.actions_on_take)
-        self.setLayout(column((self.tree, 1), actions, self.bands))
-        self._enable()
+        command(self, "Search", self.search.setFocus, "Ctrl+F")
+        context.opened.connect(self._forget)
+
+    def in_sight(self) -> bool:
+        """Whether its headline is, which stands above every tab."""
+        return self.headline.isVisible()
+
+    def _forget(self) -> None:
+        self._lines = []
+        for part in (self.tree, self.search, self.headline, self.details):
+            part.clear()
 
     def read(self, project: Project) -> _Found:
-        """Count each take's pairs by band."""
-        kept = kept_densities(project)
-        tallies = {take_id: Counter(map(band_of, its)) for take_id, its in kept.items()}
-        return project.takes(), tallies, project.scenes()
+        """Read all that the list says."""
+        return _Found(
+            list_takes(project), project.scenes(), scene_notes(project), disk_use(project)
+        )
 
     def display(self, found: _Found) -> None:
-        """Show the counts."""
-        takes, tallies, scenes = found
-        chosen, counted = self._selected(), {take.id for take in exportable(takes)}
-        self._takes = {take.id: take for take in takes}
+        """Show it, and keep the selection."""
+        chosen, scroll = (
+            {its.take.id for its in self._selected()},
+            self.tree.verticalScrollBar().value(),
+        )
+        self._found, self._lines = found, []
         self.tree.clear()
-        for scene, attributes in scenes.items():
-            if not (mine := [take for take in takes if take.scene == scene]):
-                continue
-            figures = _figures(
-                tallies.get(take.id, _Tally()) for take in mine if take.id in counted
-            )
-            branch = QTreeWidgetItem(
-                self.tree,
-                [scene, *figures, count(len(mine), "take"), describe_attributes(attributes)],
-            )
-            font = branch.font(0)
-            font.setBold(True)
-            branch.setFont(0, font)
-            for take in mine:
-                states = {
-                    "unfinished": take.recording,
-                    "set aside": take.set_aside,
-                    "simulated": take.simulated,
-                    "reviewed": take.reviewed,
-                    "not exported": take.id not in counted,
-                }
-                state = ", ".join(name for name, holds in states.items() if holds)
-                leaf = QTreeWidgetItem(
-                    branch,
-                    [
-                        take.name,
-                        *_figures([tallies.get(take.id, _Tally())]),
-                        state,
-                        " ".join(take.remarks),
-                    ],
-                )
-                leaf.setData(0, Qt.ItemDataRole.UserRole, take.id)
-                leaf.setSelected(bool(chosen and chosen.id == take.id))
-        self.tree.expandAll()
-        total = sum((tallies.get(take_id, _Tally()) for take_id in counted), _Tally())
-        self.bands.show_counts([total[band] for band in range(BANDS)], total[None])
-        yielding = {take.scene for take in takes if take.id in counted and take.id in tallies}
-        headline = f"{count(total.total(), 'pair')} from {count(len(yielding), 'scene')}"
-        if any(take.simulated for take in takes) and not all(take.simulated for take in takes):
+        self._lines = list(map(_Line, found.takes))
+        self.tree.addTopLevelItems(list(self._lines))
+        self.tree.blockSignals(True)
+        for line in self._lines:
+            line.setSelected(line.facts.take.id in chosen)
+        self.tree.blockSignals(False)
+        self._filter()
+        self.tree.verticalScrollBar().setValue(scroll)
+        self.disk.setText(found.disk.describe())
+        self._sum_up(found.takes)
+
+    def _sum_up(self, takes: Sequence[TakeFacts]) -> None:
+        yielding = [facts for facts in takes if facts.exported and facts.densities]
+        densities = [density for facts in yielding for density in facts.densities]
+        bands = band_counts(densities)
+        self.bands.show_counts(bands, len(densities) - sum(bands))
+        scenes = {facts.take.scene for facts in yielding}
+        headline = f"{count(len(densities), 'pair')} from {count(len(scenes), 'scene')}"
+        if len({facts.take.simulated for facts in takes}) > 1:
             headline += ". Simulated takes are left out, as there are real ones."
         self.headline.setText(
             headline if takes else "No takes yet. Make one on the Capture page, or import videos."
         )
 
-    def _selected(self) -> Take | None:
-        items = self.tree.selectedItems()
-        return self._takes.get(items[0].data(0, Qt.ItemDataRole.UserRole)) if items else None
+    def _selected(self) -> list[TakeFacts]:
+        """Return the selected takes, but none that the search hides."""
+        return [line.facts for line in self._lines if line.isSelected() and not line.isHidden()]
 
-    def _enable(self) -> None:
-        take = self._selected()
-        for action in self.actions_on_take:
-            action.setEnabled(bool(take and not (take.recording and self._context.armed)))
+    def _filter(self) -> None:
+        wanted = list(map(folded, self.search.text().split()))
+        for line in self._lines:
+            line.setHidden(not all(word in line.words for word in wanted))
+        self._selection_changed()
 
-    def _with_take(self, action: Callable[[Take], object]) -> None:
-        if (take := self._selected()) and not (take.recording and self._context.armed):
-            action(take)
-
-    def _set_aside(self, take: Take) -> None:
-        self._change(lambda project: project.update_take(take.id, set_aside=not take.set_aside))()
-
-    def _choose_layout(self, take: Take) -> None:
-        root, separate = self._context.root, take.layout == Layout.SEPARATE
-        layouts = [layout for layout in Layout if (layout is Layout.SEPARATE) == separate]
-        layouts.sort(key=lambda layout: layout != (take.settings.get(LIKE_HALVES) or take.layout))
-        choices = {str(layout): (layout, False) for layout in layouts}
-        choices |= {
-            f"{layout}, right eye first": (layout, True) for layout in layouts if layout != "mono"
-        }
-
-        def correct(chosen: str) -> None:
-            if root == self._context.root:
-                self._context.run_task(dataset_jobs.set_layout, take.id, *choices[chosen])
-
-        question = f"How do the pictures of {take.name} hold the eyes?"
-        ask_text(self, question, correct, known=choices, only_known=True)
-
-    def _delete(self, take: Take) -> None:
-        question = (
-            f"Delete {take.name} and its video permanently? "
-            "To leave it out of exports, set it aside instead."
-        )
-        ask(self, question, "Delete", self._change(lambda project: project.delete_take(take)))
-
-    def _move(self, take: Take) -> None:
-        def move(scene: str) -> None:
-            self._change(lambda project: project.move_take(take.id, scene))()
-
-        scenes = dict.fromkeys(other.scene for other in self._takes.values())
-        ask_text(self, "Pick a scene for the take, or name a new one:", move, known=scenes)
+    def _selection_changed(self) -> None:
+        if not (found := self._found):
+            return
+        chosen = self._selected()
+        self.on_takes.act_on([facts.take for facts in chosen], found.notes)
+        pairs = sum(len(facts.densities) for facts in chosen)
+        lines = [f"{count(len(chosen), 'take')}, with {count(pairs, 'pair')}."] if chosen else []
+        if len(chosen) == 1:
+            take, attention = chosen[0].take, ", ".join(chosen[0].attention)
+            parts = {
+                "Take": take.name,
+                "Note": take.comment,
+                "Needs attention": attention,
+                "Scene": "; ".join(
+                    filter(None, (take.scene, describe_attributes(found.scenes[take.scene])))
+                ),
+                "Note on the scene": found.notes[take.scene],
+                "Remarks": " ".join(take.remarks),
+            }
+            lines = [f"{name}: {text}" for name, text in parts.items() if text]
+        self.details.setPlainText("\n".join(lines))

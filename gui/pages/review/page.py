@@ -3,17 +3,21 @@
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QShortcut
-from PySide6.QtWidgets import QCheckBox, QStackedLayout, QWidget
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QStackedLayout, QWidget
 
 from curate.project.records import FrameId, FrameRow, Status, Take
 from curate.review.review import ConfirmationNeededError, Review
 from curate.review.snapshot import Snapshot, read_snapshot
 from curate.review.summary import describe
-from gui.context import AppContext
+from gui.context import EDIT, AppContext
+from gui.pages.review.fixes import FixButtons
 from gui.pages.review.thresholds import Thresholds
 from gui.pages.review.viewer import Viewer
-from gui.widgets.basics import ask, ask_text, button, choice, column, give_key, label, panel, row
+from gui.widgets.basics import centred, choice, column, label, one_line, panel, row
+from gui.widgets.controls import button, command, tick, tool
+from gui.widgets.curve import MARKS
+from gui.widgets.dialogs import ask, ask_text, show_text
 from gui.workers import jobs
 from smokekit.errors import SmokepairError
 
@@ -24,66 +28,79 @@ class ReviewPage(QWidget):
     def __init__(self, context: AppContext) -> None:
         super().__init__()
         self._context = context
-        self._take_id = 0
+        self._take_id, self._ordinal = 0, -1
         self._listed: list[Take] = []
         self.takes = choice()
         self.takes.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.takes.setToolTip("Page Up and Page Down change the take.")
         self.takes.activated.connect(lambda at: self.show_take(self.takes.itemData(at)))
-        self.reviewed = QCheckBox("Reviewed  (W)")
-        give_key(self.reviewed, "W")
+        self.reviewed = tick("Reviewed", "W")
         self.reviewed.clicked.connect(self._mark_reviewed)
-        self.summary = label()
-        self.viewer, self.thresholds = Viewer(context), Thresholds(self)
-        self.ignore = button("Ignore a region", key="I")
+        self.summary, self.fixes = one_line(), FixButtons(context, self._fix)
+        self.viewer, self.thresholds = Viewer(context, self.fixes), Thresholds(self)
+        self.viewer.moved.connect(self._offer_fixes)
+        self.ignore = button("Mask a region", key="I", icon="selection-drag")
         self.ignore.setCheckable(True)
         self.ignore.toggled.connect(self._set_drawing)
+        legend = label("   ".join(f"{mark[0]} {kind}" for kind, mark in MARKS.items()), wrap=False)
         decisions = row(
-            button("Keep", self._keep, "K"),
-            button("Drop", self._drop, "D"),
+            button("Keep", self._keep, "K", icon="check"),
+            button("Drop", self._drop, "D", icon="close"),
             button("Automatic", self._release, "A"),
-            button("Use as reference", self._use_as_reference, "R"),
+            button("Use as reference", self._use_as_reference, "R", icon="star-outline"),
             self.ignore,
+            tool("Undo", "undo", lambda: self._decide(Review.undo), "Ctrl+Z"),
+            tool("Redo", "redo", lambda: self._decide(Review.redo), "Ctrl+Y"),
             None,
-            button("Undo", lambda: self._decide(Review.undo), "Ctrl+Z"),
-            button("Redo", lambda: self._decide(Review.redo), "Ctrl+Y"),
+            legend,
         )
         head = row(
             (self.takes, 1),
             self.reviewed,
             button("Borrow a reference…", self._borrow, "B"),
-            button("Thresholds…", self.thresholds.show, "T"),
+            button("Thresholds…", self.thresholds.show, "T", icon="tune-variant"),
         )
-        empty = label(
-            "There is nothing to review yet.\n"
-            "Make a take on the Capture page, or drop videos on this window.",
-            1.3,
-        )
-        empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        read = tool("Read the whole summary", "text-long", self._read_summary, "S")
+        top = panel(column(head, row((self.summary, 1), read)))
         self._stack = QStackedLayout()
-        self._stack.addWidget(empty)
-        self._stack.addWidget(panel(column(head, self.summary, (self.viewer, 1), decisions)))
+        self._stack.addWidget(
+            centred(
+                "There is nothing to review yet.\n"
+                "Make a take on the Capture page, or drop videos on this window."
+            )
+        )
+        self._stack.addWidget(panel(column(top, (self.viewer, 1), decisions)))
         self.setLayout(column(self._stack))
-        QShortcut("PgDown", self).activated.connect(lambda: self._turn(1))
-        QShortcut("PgUp", self).activated.connect(lambda: self._turn(-1))
-        QShortcut("Shift+R", self).activated.connect(
-            lambda: self._decide(partial(Review.choose_reference, reference=None))
-        )
-        QShortcut("Shift+I", self).activated.connect(
-            lambda: self._decide(partial(Review.ignore, regions=[]))
-        )
+        automatic = partial(Review.choose_reference, reference=None)
+        unmask = partial(Review.ignore, regions=[])
+        command(self, "Use the automatic reference", lambda: self._decide(automatic), "Shift+R")
+        command(self, "Remove my masks", lambda: self._decide(unmask), "Shift+I")
+        command(self, "Next take", lambda: self._turn(1), "PgDown")
+        command(self, "Previous take", lambda: self._turn(-1), "PgUp")
+        for part in (top, self.viewer.overview):
+            context.full_screen_changed.connect(part.setHidden)
         self.viewer.pair.region_drawn.connect(self._add_region)
         self.thresholds.moved.connect(self._try_thresholds)
         self.thresholds.settled.connect(self._store_thresholds)
         self.thresholds.reset_take.connect(lambda: self._decide(Review.use_project_thresholds))
         self.thresholds.undo_project.connect(self._undo_thresholds)
-        context.opened.connect(lambda: setattr(self, "_take_id", 0))
+        context.opened.connect(self._forget)
         context.takes_changed.connect(self._list_takes)
 
-    def open_take(self, take_id: int) -> None:
+    def showEvent(self, event: QShowEvent) -> None:
+        """Read afresh."""
+        self._list_takes()
+
+    def _forget(self) -> None:
+        self._take_id = 0
+        self._stack.setCurrentIndex(0)
+        self.ignore.setChecked(False)
+        self.thresholds.close()
+
+    def open_take(self, take_id: int, ordinal: int = -1) -> None:
         """Show a take, or the first that is not reviewed if it is gone."""
         self.thresholds.flush()
-        self._take_id = take_id
+        self._take_id, self._ordinal = take_id, ordinal
         self._list_takes()
 
     def show_take(self, take_id: int) -> None:
@@ -111,7 +128,7 @@ class ReviewPage(QWidget):
                     self._take_id if self.takes.findData(self._take_id) >= 0 else first.id
                 )
 
-        if self._context.project:
+        if self._context.project and (self.isVisible() or self.thresholds.isVisible()):
             self._context.reader.run(self._context.project.takes, show, "takes")
 
     def _turn(self, by: int) -> None:
@@ -120,9 +137,29 @@ class ReviewPage(QWidget):
 
     def _show(self, snapshot: Snapshot) -> None:
         self.viewer.show_take(snapshot)
+        if self._ordinal >= 0:
+            self.viewer.go(self._ordinal)
+            self._ordinal = -1
         self.reviewed.setChecked(snapshot.take.reviewed)
         self.thresholds.show_take(snapshot)
-        self.summary.setText(" ".join(describe(snapshot.take, snapshot.rows)))
+        self._sum_up(snapshot.take, snapshot.rows)
+
+    def _sum_up(self, take: Take, rows: list[FrameRow]) -> None:
+        """Fill one line, so what casts doubt comes before the rest."""
+        head, *rest = describe(take, rows)
+        rest.sort(key=lambda line: line not in take.findings)
+        self.summary.setText(" ".join([head.removeprefix(f"{take.name}: "), *rest]))
+
+    def _read_summary(self) -> None:
+        if snapshot := self._current():
+            lines = [*describe(snapshot.take, self.viewer.rows), snapshot.take.comment]
+            show_text(self, "About this take", "\n\n".join(lines))
+
+    def _offer_fixes(self) -> None:
+        self.fixes.offer(self._current(), None if self.viewer.player.playing else self.viewer.row)
+
+    def _fix(self, decision: jobs.Decision) -> None:
+        self._decide(decision, partial(decision, confirmed=True))
 
     def _current(self) -> Snapshot | None:
         """Return the take on screen, unless another is on its way there."""
@@ -154,7 +191,7 @@ class ReviewPage(QWidget):
                 self._context.takes_changed.emit()
 
         self.thresholds.flush()
-        self._context.said.emit("", "info")
+        self._context.mended.emit(EDIT)
         submit(decision)
 
     def _chosen_frames(self) -> list[int]:
@@ -184,6 +221,7 @@ class ReviewPage(QWidget):
         self._decide(partial(Review.release, ordinals=ordinals, ranges=ranges))
 
     def _use_as_reference(self) -> None:
+        self.viewer.player.pause()
         choose = partial(
             Review.choose_reference, reference=FrameId(self._take_id, self.viewer.ordinal)
         )
@@ -223,7 +261,7 @@ class ReviewPage(QWidget):
         def show(rows: list[FrameRow]) -> None:
             if snapshot and snapshot is self._current():
                 self.viewer.show_rows(rows)
-                self.summary.setText(" ".join(describe(snapshot.take, rows)))
+                self._sum_up(snapshot.take, rows)
 
         if snapshot := self._current():
             self._context.reader.run(lambda: snapshot.rows_with(changes), show, "trial")

@@ -7,8 +7,9 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QDialog, QDoubleSpinBox, QGridLayout, QRadioButton, QSlider, QWidget
 
 from curate.review.snapshot import Snapshot
-from curate.select.settings import Settings
-from gui.widgets.basics import button, column, label, panel, row
+from curate.select.settings import Settings, format_setting
+from gui.widgets.basics import column, label, panel, row
+from gui.widgets.controls import button
 
 _MEANINGS = {setting.name: setting.metadata["meaning"] for setting in fields(Settings)}
 _SCALES = {
@@ -59,7 +60,7 @@ class Thresholds(QDialog):
 
     def _lay_out_sliders(self) -> QGridLayout:
         grid = QGridLayout()
-        grid.setColumnMinimumWidth(2, self.fontMetrics().horizontalAdvance("0.0000 *"))
+        grid.setColumnMinimumWidth(2, self.fontMetrics().horizontalAdvance("00 of 64 bits *"))
         for at, (name, slider) in enumerate(self.sliders.items()):
             low, high, step = _SCALES[name]
             slider.setMaximum(round((high - low) / step))
@@ -103,7 +104,7 @@ class Thresholds(QDialog):
         self.interval.setValue(settings.interval_s)
         for name, (low, _, step) in _SCALES.items():
             self.sliders[name].setValue(round((values[name] - low) / step))
-            self._figures[name].setText(f"{values[name]:g}")
+            self._figures[name].setText(format_setting(name, values[name]))
         for widget in (self.interval, *self.sliders.values()):
             widget.blockSignals(False)
 
@@ -122,7 +123,7 @@ class Thresholds(QDialog):
     def _change(self, name: str, value: float) -> None:
         self._values[name] = value
         if name in self._figures:
-            self._figures[name].setText(f"{value:g}")
+            self._figures[name].setText(format_setting(name, value))
         own = self._snapshot.decisions.thresholds if self._snapshot and self._for_project else {}
         self.moved.emit(self._values | own)
         self._rest.start()

@@ -17,10 +17,11 @@ from PySide6.QtWidgets import (
 
 from gui.widgets.basics import choice, ignore_wheel, refill
 from hardware.cameras.discovery import Device
-from hardware.drivers.profiles import built_in_profiles
+from hardware.drivers.names import DRIVER_NAMES, PROFILE_NAMES
 from hardware.rig import DRIVER_KEYS, SIMULATED, CameraConfig, OutputConfig
 
 _NONE, _AS_IS, _OWN = "none", "as the camera has it", "from the rig file"
+_NAMES = {"driver": DRIVER_NAMES, "profile": PROFILE_NAMES}
 
 
 def _options(model: type[CameraConfig | OutputConfig], key: str) -> list[str]:
@@ -60,11 +61,12 @@ class _Form(QGroupBox):
 
     def _text(self, key: str) -> str:
         text: str = self.fields[key].currentText().strip()
-        return self._identities.get(text, text)
+        keys = {name: short for short, name in _NAMES.get(key, {}).items()}
+        return (keys or self._identities).get(text, text)
 
     def _set_text(self, key: str, value: str) -> None:
         labels = (name for name, identity in self._identities.items() if identity == value)
-        self.fields[key].setCurrentText(next(labels, value))
+        self.fields[key].setCurrentText(next(labels, _NAMES.get(key, {}).get(value, value)))
 
     def _show_only(self, keys: set[str]) -> None:
         for key, widget in self.fields.items():
@@ -172,11 +174,14 @@ class OutputForm(_Form):
         super().__init__(
             title,
             {
-                "driver": ("Driver", choice([*([_NONE] if optional else []), *DRIVER_KEYS])),
+                "driver": (
+                    "Device",
+                    choice([*([_NONE] if optional else []), *DRIVER_NAMES.values()]),
+                ),
                 "port": ("Port", choice(editable=True)),
                 "host": ("Host", QLineEdit(placeholderText="the node's IP address")),
                 "universe": ("Universe", QLineEdit(placeholderText="the first")),
-                "profile": ("Machine", choice(built_in_profiles())),
+                "profile": ("Machine", choice(PROFILE_NAMES.values())),
                 "channel": ("Channel", QSpinBox(minimum=1, maximum=512)),
                 "unit": ("Unit", QSpinBox(minimum=1, maximum=247)),
                 "baud": ("Baud", QLineEdit(placeholderText="the usual")),
@@ -196,7 +201,7 @@ class OutputForm(_Form):
         """Show a table."""
         self._loaded = (output or OutputConfig(driver=SIMULATED)).model_dump()
         own = not isinstance(self._loaded["profile"], str)
-        refill(self.fields["profile"], [*built_in_profiles(), *([_OWN] if own else [])])
+        refill(self.fields["profile"], [*PROFILE_NAMES.values(), *([_OWN] if own else [])])
         for key, widget in self.fields.items():
             value = _OWN if key == "profile" and own else self._loaded[key]
             if isinstance(widget, QSpinBox):
@@ -222,4 +227,4 @@ class OutputForm(_Form):
         return None if table["driver"] == _NONE else table
 
     def _relevant(self) -> set[str]:
-        return {"driver"}.union(*DRIVER_KEYS.get(self.fields["driver"].currentText(), ()))
+        return {"driver"}.union(*DRIVER_KEYS.get(self._text("driver"), ()))

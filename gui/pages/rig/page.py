@@ -16,9 +16,10 @@ from PySide6.QtWidgets import (
 )
 
 from acquire.run.operator import Status
-from gui.context import AppContext
+from gui.context import EDIT, AppContext
 from gui.pages.rig.forms import CameraForm, OutputForm
-from gui.widgets.basics import button, column, ignore_wheel, label, panel, row
+from gui.widgets.basics import column, ignore_wheel, label, panel, row
+from gui.widgets.controls import button
 from gui.widgets.live_view import LiveView
 from gui.workers import rig_jobs
 from gui.workers.messages import Command
@@ -30,6 +31,9 @@ from smokekit.toml_files import first_problem
 
 if TYPE_CHECKING:
     from acquire.doctor.report import Report
+
+
+_READY = "ready"
 
 
 class RigPage(QWidget):
@@ -56,7 +60,7 @@ class RigPage(QWidget):
         forms = QScrollArea(widgetResizable=True)
         forms.setFrameShape(QFrame.Shape.NoFrame)
         forms.setWidget(panel(column(self.camera, *self.outputs.values(), limits, None)))
-        self.save = button("Save the rig", self._save, "Ctrl+S", big=True)
+        self.save = button("Save the rig", self._save, "Ctrl+S", big=True, primary=True)
         files = row(
             button("Look for devices", self._look),
             button(
@@ -91,6 +95,8 @@ class RigPage(QWidget):
                 ),
             )
         )
+        self.may_fire.toggled.connect(lambda: context.mended.emit(_READY))
+        context.opened.connect(self.state.clear)
         context.rig_changed.connect(self._show_saved)
         self._show_saved()
         context.camera.changed.connect(self._enable)
@@ -104,9 +110,7 @@ class RigPage(QWidget):
         self.may_fire.setChecked(False)
         self._context.camera.stop_idling()
         if self._shown != self._tables():
-            self._context.said.emit(
-                "The Rig page has unsaved changes, which takes do not use.", "error"
-            )
+            self._context.tell("The Rig page has unsaved changes, which takes do not use.", "error")
 
     def _enable(self) -> None:
         idle = not (self._context.armed and self._context.camera.busy)
@@ -149,6 +153,7 @@ class RigPage(QWidget):
             )
             return None
         try:
+            self._context.mended.emit(EDIT)
             return Rig.model_validate(tables)
         except ValidationError as error:
             key, cause = first_problem(error)
@@ -202,7 +207,7 @@ class RigPage(QWidget):
         rig = self._rig(camera={"source": SIMULATED})
         if rig and rig.fires and not self.may_fire.isChecked():
             self._context.fail(
-                SmokepairError("Tick “The room is ready” before testing a real output.")
+                SmokepairError("Tick “The room is ready” before testing a real output."), _READY
             )
         elif rig:
             self.state.setText(f"Testing the {output}, for 5 s at most…")

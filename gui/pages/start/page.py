@@ -6,7 +6,8 @@ from platformdirs import user_data_path
 from PySide6.QtWidgets import QListWidget, QWidget
 
 from gui.context import AppContext
-from gui.widgets.basics import button, column, enlarge, label, panel, row
+from gui.widgets.basics import column, label, panel, row
+from gui.widgets.controls import button, enlarge
 from gui.workers import jobs
 
 
@@ -25,17 +26,18 @@ class StartPage(QWidget):
         actions = row(
             button(
                 "New project…",
-                lambda: self._pick("Name the new project", True),
-                "Ctrl+N",
+                lambda: context.choose_project(True),
                 big=True,
+                icon="plus",
+                primary=True,
             ),
             button(
                 "Open project…",
-                lambda: self._pick("Choose a project's folder", False),
-                "Ctrl+O",
+                lambda: context.choose_project(False),
                 big=True,
+                icon="folder-open-outline",
             ),
-            button("Try the demo", self._demo, big=True),
+            button("Try the demo", self._demo, big=True, icon="weather-fog"),
         )
         body = panel(
             column(
@@ -69,13 +71,6 @@ class StartPage(QWidget):
         self.recent.setVisible(bool(self.recent.count()))
         self._recent_title.setText(
             "Recent projects" if self.recent.count() else "Recent projects will be listed here."
-        )
-
-    def _pick(self, title: str, create: bool) -> None:
-        self._context.pick(
-            title,
-            "new" if create else "folder",
-            lambda folders: self._context.open(folders[0], create),
         )
 
     def _demo(self) -> None:

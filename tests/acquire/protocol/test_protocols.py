@@ -5,10 +5,13 @@ import typing
 import numpy as np
 import pytest
 
+from acquire.protocol.fill import filling_protocol
 from acquire.protocol.steps import Protocol, load_protocol
 from acquire.run.capture import capture
 from acquire.run.operator import Controls
 from curate.curator import curate_take
+from curate.plan.plans import Coverage
+from curate.plan.target import set_target
 from curate.project.frames import list_frames
 from curate.project.project import Project
 from curate.review.summary import covered_bands
@@ -16,6 +19,7 @@ from hardware.clock import SimulatedClock
 from hardware.outputs import Levels
 from hardware.rig import CameraConfig, simulated_rig
 from hardware.simulated.devices import SimulatedCamera
+from smokekit.errors import SmokepairError
 from smokekit.scenes.catalogue import SETTINGS
 from tests.helpers.exports import exported
 from tests.helpers.rigs import SMALL_CAMERA, capture_arguments, write_toml
@@ -183,3 +187,17 @@ def test_a_bad_protocol_is_refused_with_its_line(run, tmp_path, steps, cause):
         "--protocol",
         tmp_path / "steps.toml",
     ).refused("steps.toml", cause)
+
+
+def test_one_take_fills_a_scene_to_its_target(project):
+    with pytest.raises(SmokepairError, match="needs a target"):
+        filling_protocol(project, "bench")
+    set_target(project, 1000, 40)
+    take_with(project, [{"do": "wait", "seconds": 2}, {"do": "fog", "seconds": 2}])
+    assert Coverage(project).suggest().scene == "bench"
+    take_with(project, filling_protocol(project, "bench").step)
+    (scene,) = Coverage(project).scenes
+    assert scene.pairs >= 40 and scene.covered_bands == 17
+    assert Coverage(project).suggest().scene != "bench"
+    with pytest.raises(SmokepairError, match="already has"):
+        filling_protocol(project, "Bench")

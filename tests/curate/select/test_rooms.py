@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 import skimage.data
 
-from curate.project.findings import unpack_findings
+from curate.project.findings import mask_in, masked_cells, unpack_findings
 from curate.project.frames import list_frames, load_frames, references_in_use
 from curate.project.records import FrameId
 from curate.review.review import Review
@@ -78,10 +78,9 @@ def test_a_screen_is_masked_in_review_and_export_and_does_not_cost_the_take(
 ):
     take, rows, script = filmed("screen")
     assert passing_share(rows, script) >= 0.9 and "is masked" in take.remarks[0]
-    reference = FrameId(take.id, kept(rows)[0].reference_ordinal)
-    regions = read_snapshot(project, take.id).hidden_regions(reference, 0)
+    masked = mask_in(read_snapshot(project, take.id).frames[kept(rows)[0].ordinal].findings)[0]
     x, y = script.at
-    assert any(left < x < right and top <= y < bottom for left, top, right, bottom in regions)
+    assert masked[int(y * masked.shape[0]), int(x * masked.shape[1])]
     assert run("export", project.root, tmp_path / "out").code == 0
     for row in exported(tmp_path / "out"):
         screen = (
@@ -180,4 +179,4 @@ def test_a_borrowed_reference_brings_its_mask(project, filmed):
     (reference,) = references_in_use(project, [lender.id])
     Review(project, borrower).choose_reference(reference)
     assert len(kept(list_frames(project, borrower.id))) > 15
-    assert read_snapshot(project, borrower.id).hidden_regions(reference, 0)
+    assert masked_cells(read_snapshot(project, borrower.id).frames.values())[reference].any()

@@ -1,0 +1,1 @@
+"""Bringing the takes of another project into this one."""
