@@ -16,8 +16,8 @@ from curate.export.pictures.find_clocks import find_clocks
 from curate.export.pictures.realign import Realigner
 from curate.project.project import Project
 from curate.review.review import Review
-from curate.splits.match_views import black_border
 from hardware.rig import simulated_rig
+from smokekit.imaging.borders import black_border
 from smokekit.scenes.catalogue import SETTINGS, make_scene
 from smokekit.scenes.props import BurntInClock
 from smokekit.scenes.stereo import SecondEye

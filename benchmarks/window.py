@@ -23,10 +23,10 @@ import smokepair
 from benchmarks.speed import long_take
 from curate.curator import curate_take
 from curate.merge.rows import write_rows
-from curate.plan.plans import Coverage
 from curate.project.frames import list_frames
 from curate.project.project import Project
 from curate.review.review import Review
+from curate.review.snapshot import read_snapshot
 from gui.menus import page_actions
 from gui.window import new_window
 
@@ -76,15 +76,21 @@ def spread(times):
 
 
 def swell(video, folder):
-    """Make a campaign of copies of one take, in which a thing appears behind the thickest smoke."""
-    box = "drawbox=900:400:240:200:red:fill:enable='gt(t,60)'"
-    encoding = "-vf", box, "-preset", "veryfast", "-g", "60", spoilt := video.with_stem("box")
+    """Make a campaign of copies of one take, many of whose frames are near a limit."""
+    box = "drawbox=900:400:160:120:red:fill:enable='between(t,14,20)'"
+    encoding = "-vf", box, "-preset", "veryfast", "-g", "60", (spoilt := video.with_stem("box"))
     subprocess.run(["ffmpeg", "-v", "error", "-y", "-i", video, *encoding], check=True)
-    project = smokepair.open_project(folder.with_name("one take"), create=True)
+    project = smokepair.open_project(folder.with_name("one take"))
     project.settings(interval_s=0.2, map_difference=0)
     project.add(spoilt)
     project = Project(folder.with_name("one take"))
     review = Review(project, project.take(1))
+    shares = [
+        frame.limit_figure
+        for frame in read_snapshot(project, 1).frames.values()
+        if frame.limit_name == "changed_share"
+    ]
+    review.set_thresholds({"changed_share": float(np.median(shares))})
     kept = [row.ordinal for row in list_frames(project, 1) if row.status == "kept"]
     review.drop(kept[PAIRS_A_TAKE:])
     campaign, first = Project.open_or_create(folder), project.take(1)

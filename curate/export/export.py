@@ -127,5 +127,5 @@ def _write(
         if any(batch.take.simulated for batch in plan.batches):
             remarks.append("These pairs are simulated: no camera took them.")
         provenance = provenance_of(project, plan, labels, columns, options, bool(with_clocks))
-        publish(writer, load_about(project), provenance)
+        remarks += publish(writer, load_about(project), provenance, options.figures)
     return pairs, len({record["scene"] for record in writer.records}), remarks

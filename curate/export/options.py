@@ -67,6 +67,8 @@ class Options:
     max_test: int | None = None
     split: bool = True
     reviewed_only: bool = False
+    figures: bool = False
+    """Whether to draw a paper's figures too."""
 
     def __post_init__(self) -> None:
         chosen = [(self.layout, FORMATS), (self.eye, EYE_CHOICES), (self.clock, CLOCK_CHOICES)]
@@ -94,6 +96,7 @@ class Options:
         max_test: int | None = None,
         split: bool = True,
         reviewed_only: bool = False,
+        figures: bool = False,
     ) -> "Options":
         """Read options as they are typed. Empty text stands for the default."""
         left, top, width, height = map(int, numbers(crop or "0,0,0,0", "100,50,1280,720"))
@@ -110,6 +113,7 @@ class Options:
             max_test,
             split,
             reviewed_only,
+            figures,
         )
 
     def admits(self, density: float) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 from curate.labels.calibration import Calibration, Rectifier, check_fit
 from curate.labels.calibration_files import read_calibration
 from curate.labels.checkerboard import calibrate
-from curate.labels.matching import DEFAULT_MATCHER, Matcher, depth_map, find_matcher
+from curate.labels.matching import DEFAULT_MATCHER, Matcher, agreed_depths, find_matcher
 from curate.project.frames import references_in_use
 from curate.project.labels import Label, LabelKind, load_labels, store_labels
 from curate.project.pictures import TakePictures
@@ -104,7 +104,7 @@ def _label(project: Project, reference: FrameId, matcher: str, match: Matcher) -
     name = f"frame {reference.ordinal} of {take.name}"
     rectifier, level = _rectified(project, reference, Calibration.of(values))
     scale = rectifier.camera[0, 0] * rectifier.baseline_mm
-    depths = [depth_map(match, level, eye, scale) for eye in (0, 1)]
+    depths = agreed_depths(match, level, scale)
     if not (valid := depths[0] > 0).any():
         raise SmokepairError(f"The two eyes of {name} match nowhere.")
     facts = {"made_by": matcher, "rectified": True}

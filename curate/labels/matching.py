@@ -6,9 +6,9 @@ from importlib.metadata import entry_points
 import cv2
 import numpy as np
 
-from curate.splits.match_views import black_border
 from smokekit.arrays import Field, Mask, Picture
 from smokekit.errors import SmokepairError
+from smokekit.imaging.borders import black_border
 
 Matcher = Callable[[Picture, Picture], Field]
 """Takes the left and right BGR pictures, and returns the left's disparities, NaN where unknown."""
@@ -18,6 +18,8 @@ ENTRY_POINTS = "smokepair.matchers"
 
 _ROUGH_WIDTH = 320
 _BLOCK_PX = 5
+_MOST_APART_PX = 1.5
+_MOST_BEYOND = 2.5
 
 
 def find_matcher(name: str) -> Matcher:
@@ -87,15 +89,35 @@ def depth_map(
         disparity = matcher(eyes[0], eyes[1])
     if disparity.shape != eyes[0].shape[:2]:
         raise SmokepairError("The stereo matcher returned a map of another size than the picture.")
-    known = disparity > 0.5
-    return np.where(known, focal_times_baseline / np.where(known, disparity, 1), 0).astype(
-        np.float32
-    )
+    if (known := disparity > 0.5).any():
+        # False matches, as on a glint or a bare patch, lie far outside the scene.
+        least, most = np.quantile(disparity[known], [0.1, 0.9])
+        known &= (disparity > least / _MOST_BEYOND) & (disparity < most * _MOST_BEYOND)
+    depth = np.where(known, focal_times_baseline / np.where(known, disparity, 1), 0)
+    return depth.astype(np.float32)
 
 
-def coloured(values: Field, valid: Mask) -> Picture:
-    """Return a map as a picture: blue where it is low, red where high, and black where unknown."""
-    low, high = np.quantile(values[valid], [0.01, 0.99]) if valid.any() else (0, 1)
+def agreed_depths(
+    matcher: Matcher, eyes: list[Picture], focal_times_baseline: float
+) -> list[Field]:
+    """Return both eyes' depths, but only where the other eye finds the same match."""
+    depths = [depth_map(matcher, eyes, eye, focal_times_baseline) for eye in (0, 1)]
+    disparities = [focal_times_baseline / np.where(its > 0, its, np.inf) for its in depths]
+    columns, agreed = np.arange(depths[0].shape[1]), []
+    for eye, way in enumerate((-1, 1)):
+        landing = np.rint(columns + way * disparities[eye]).astype(int).clip(0, columns[-1])
+        back = np.take_along_axis(disparities[1 - eye], landing, 1)
+        agreed.append(depths[eye] * ((back > 0) & (abs(back - disparities[eye]) <= _MOST_APART_PX)))
+    return agreed
+
+
+def coloured(values: Field, valid: Mask, like: Field | None = None) -> Picture:
+    """Return a map as a picture: blue where it is low, red where high, and black where unknown.
+
+    The colours span its own values, or those of `like`.
+    """
+    spanned = values[valid] if like is None else like
+    low, high = np.quantile(spanned, [0.01, 0.99]) if spanned.size else (0, 1)
     share = np.clip((np.where(valid, values, low) - low) / max(high - low, 1e-6), 0, 1)
     picture = cv2.applyColorMap((20 + 215 * share).astype(np.uint8), cv2.COLORMAP_TURBO)
     return np.asarray(picture * valid[..., None])

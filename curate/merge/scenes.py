@@ -57,5 +57,5 @@ def _references(project: Project, scene: str) -> list[bytes]:
 
 
 def _share_a_view(ours: list[bytes], theirs: list[bytes]) -> bool:
-    matches = match_views(map(decode, ours + theirs))
-    return any(other < len(ours) for found in matches[len(ours) :] for other, _ in found)
+    links = match_views(map(decode, ours + theirs))
+    return any(min(link) < len(ours) <= max(link) for link in links)

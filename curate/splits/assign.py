@@ -1,10 +1,7 @@
 """Train, validation and test: by whole scenes, with no view on two sides, and stored."""
 
-import hashlib
-import json
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from itertools import pairwise
 from typing import Any
@@ -13,13 +10,12 @@ import sqlalchemy as sa
 
 from curate.plan.counts import SceneCount, count_scenes
 from curate.project.project import Project
-from curate.project.records import Status
-from curate.project.schema import frames, scenes, takes, thumbnails, verdicts
+from curate.project.schema import scenes, takes
 from curate.splits.balance import balance
-from curate.splits.match_views import connected, match_views
+from curate.splits.match_views import connected
 from curate.splits.names import SPLITS, TEST
+from curate.splits.view_links import view_links
 from smokekit.errors import Remedy, SmokepairError
-from smokekit.video.pictures.maps import decode
 from smokekit.words import folded, guess, listed
 
 
@@ -169,44 +165,3 @@ def _attribute_links(counted: list[SceneCount], rule: Rule) -> Iterator[tuple[st
             alike[folded(level)].append(scene.name)
     for names in alike.values():
         yield from pairwise(names)
-
-
-def view_links(project: Project) -> Iterator[tuple[str, str]]:
-    """Yield the scenes whose references look alike, or are one and the same frame."""
-    scene_of = {take.id: take.scene for take in project.takes()}
-    same = [frames.c[name] == thumbnails.c[name] for name in ("take_id", "ordinal")]
-    references = (
-        sa.select(frames.c.take_id, thumbnails.c.jpeg)
-        .select_from(frames.join(verdicts).join(thumbnails, sa.and_(*same)))
-        .where(verdicts.c.status == Status.REFERENCE, frames.c.take_id.in_(scene_of))
-        .order_by(frames.c.take_id, frames.c.ordinal)
-    )
-    lent = sa.select(frames.c.take_id, frames.c.reference_take_id).distinct()
-    with project.index.read() as connection:
-        found = connection.execute(references).all()
-        pairs = connection.execute(lent.where(frames.c.reference_take_id != frames.c.take_id)).all()
-    yield from ((scene_of[borrower], scene_of[other]) for borrower, other in pairs)
-    if len({scene_of[row.take_id] for row in found}) > 1:
-        for row, matches in zip(found, _matches(project, [row.jpeg for row in found]), strict=True):
-            yield from ((scene_of[row.take_id], scene_of[found[at].take_id]) for at, _ in matches)
-
-
-def _matches(project: Project, jpegs: list[bytes]) -> list[list[tuple[int, float]]]:
-    """Compare thumbnails, going on from as many of the first as were compared before."""
-    memo, keys = (
-        project.cache / "views.json",
-        [hashlib.sha256(jpeg).hexdigest()[:16] for jpeg in jpegs],
-    )
-    earlier = []
-    with suppress(OSError, ValueError):
-        for key, (its_key, matches) in zip(keys, json.loads(memo.read_bytes()), strict=False):
-            if key != its_key:
-                break
-            earlier.append(matches)
-    if len(earlier) == len(keys):
-        return earlier
-    found = match_views(map(decode, jpegs), earlier)
-    with suppress(OSError):
-        project.cache.mkdir(exist_ok=True)
-        memo.write_text(json.dumps(list(zip(keys, found, strict=True))))
-    return found

@@ -1,101 +1,71 @@
-"""Whether two clean pictures show the same view, whatever the light and after a nudge.
-
-A picture is reduced to its outlines: the direction of its edges, which light does not change.
-Two views are alike if their outlines correlate at some shift, zoom and turn.
-"""
+"""Which clean pictures show the same view. Each is compared closely with only a shortlist."""
 
 from collections.abc import Iterable, Sequence
-from itertools import product
+from dataclasses import dataclass
+from functools import partial
 from typing import TypeVar
 
-import cv2
-import numpy as np
-
-from smokekit.arrays import Field, Mask, Picture
-
-Matches = list[tuple[int, float]]
-"""The places of the pictures that show the same view, each with a likeness of up to 1."""
+from curate.splits.features import FeatureIndex, Features, features_of, same_by_features
+from curate.splits.outlines import SAME_VIEW, OutlineIndex, outlines_of
+from smokekit.arrays import Field, Picture
+from smokekit.imaging.borders import without_bars
+from smokekit.parallel import in_order
 
 Member = TypeVar("Member")
 
-_SAME_VIEW = 0.27  # Unrelated views reach about 0.15.
-_SIZE = (80, 45)
-_PADDED = (60, 108)  # Rows and columns. The spare ones let a shift of a quarter be found.
-_ZOOMS = (1, 0.92, 1.08, 0.85, 1.17)
-_TURNS = (0, -4, 4)
-_BLACK = 14
-_IDENTICAL = 0.8
+CHECKED = (
+    "Views were compared by their outlines, which a change of light keeps, and by features, which "
+    "find a mirrored, turned, squeezed, letterboxed or zoomed copy. The same place from another "
+    "side, or tissue that has changed its shape, may not be recognised."
+)
+
+_SHORTLIST = 6
 
 
-def black_border(picture: Picture) -> Mask:
-    """Return the black that reaches two corners or more, as around an endoscope's round view."""
-    _, parts = cv2.connectedComponents((picture.max(2) < _BLACK).astype(np.uint8))
-    corners = parts[[0, 0, -1, -1], [0, -1, 0, -1]]
-    return np.isin(parts, corners[corners > 0] if np.count_nonzero(corners) > 1 else [])
+@dataclass(frozen=True)
+class View:
+    """What is compared of a picture."""
+
+    outlines: Field
+    features: Features
 
 
-def _outlines(picture: Picture) -> Field:
-    """Return each place's edge as a complex number, at twice its angle so that sign is lost."""
-    twice = (2 * _SIZE[0], 2 * _SIZE[1])
-    picture = cv2.resize(picture, twice, interpolation=cv2.INTER_AREA)
-    inside = cv2.dilate(black_border(picture).astype(np.uint8), np.ones((9, 9), np.uint8)) == 0
-    grey = cv2.GaussianBlur(np.log(picture.mean(2, np.float32) + 16), (0, 0), 1.0)
-    right, down = (cv2.Sobel(grey, -1, *order) * inside for order in ((1, 0), (0, 1)))
-    edges = np.dstack([right * right - down * down, 2 * right * down])
-    edges = cv2.resize(edges, _SIZE, interpolation=cv2.INTER_AREA)
-    strength = np.hypot(edges[..., 0], edges[..., 1])
-    edges = edges / (strength + 0.5 * cv2.blur(strength, (9, 9)) + 0.004)[..., None]
-    # Long straight edges are alike in every room, so only what differs from its surroundings stays.
-    return np.asarray(edges - cv2.blur(edges, (7, 7)), np.float32)
+def view_of(picture: Picture) -> View:
+    """Describe a picture."""
+    picture = without_bars(picture)
+    return View(outlines_of(picture), features_of(picture))
 
 
-def _spectrum(edges: Field) -> Field:
-    padded = np.zeros((*_PADDED, 2), np.float32)
-    padded[: _SIZE[1], : _SIZE[0]] = edges / (np.linalg.norm(edges) + 1e-6)
-    return cv2.dft(padded)
+def match_views(pictures: Iterable[Picture]) -> list[tuple[int, int]]:
+    """Return pairs of places of pictures: enough to connect all those of one view."""
+    return link_views(list(in_order(partial(view_of, picture) for picture in pictures)))
 
 
-def _best(first: Field, other: Field) -> float:
-    product_ = cv2.mulSpectrums(first, other, 0, conjB=True)
-    return float(cv2.idft(product_)[..., 0].max()) / (_PADDED[0] * _PADDED[1])
+def link_views(views: Sequence[View], known: int = 0) -> list[tuple[int, int]]:
+    """Do the same for described views, of which the first `known` need no links among them."""
+    links, outlines, distinct = [], OutlineIndex(len(views)), list[int]()
+    for at, view in enumerate(views):
+        # Copies would crowd the shortlists, so the first of them stands for all.
+        if (twin := outlines.twin(view.outlines)) is not None:
+            links.append((at, distinct[twin]))
+            continue
+        found = outlines.closest(view.outlines, _SHORTLIST) if at >= known else []
+        links += [(at, distinct[other]) for other, score in found if score > SAME_VIEW]
+        outlines.add(view.outlines)
+        distinct.append(at)
+    if len(distinct) < 2 or distinct[-1] < known:
+        return links
+    index = FeatureIndex([views[at].features for at in distinct])
+    group_of = {at: group[0] for group in connected(range(len(views)), links) for at in group}
 
+    def by_features(place: int, at: int) -> list[tuple[int, int]]:
+        others = (distinct[other] for other in index.candidates(place))
+        apart = [other for other in others if group_of[other] != group_of[at]][:_SHORTLIST]
+        mine = views[at].features
+        return [(at, other) for other in apart if same_by_features(mine, views[other].features)]
 
-def _poses(edges: Field) -> list[Field]:
-    """Return the spectra of a view as it is, zoomed, turned, and cut to another shape."""
-    centre = np.array(_SIZE) / 2
-    poses = []
-    for zoom, turn, stretch in [*product(_ZOOMS, _TURNS, [1]), (1, 0, 4 / 3), (1, 0, 3 / 4)]:
-        spin = _rotation(turn) @ np.diag([zoom * stretch, zoom])
-        moved = cv2.warpAffine(edges, np.column_stack([spin, centre - spin @ centre]), _SIZE)
-        poses.append(_spectrum(cv2.transform(moved, _rotation(2 * turn))))
-    return poses
-
-
-def _rotation(degrees: float) -> Field:
-    cosine, sine = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
-    return np.array([[cosine, -sine], [sine, cosine]])
-
-
-def match_views(pictures: Iterable[Picture], earlier: Sequence[Matches] = ()) -> list[Matches]:
-    """Return each picture's matches among those before it: enough to connect all of one view.
-
-    `earlier` is what an earlier call returned for the first pictures.
-    """
-    found, spectra = list(earlier), dict[int, Field]()
-    for at, picture in enumerate(pictures):
-        edges = _outlines(picture)
-        plain = _spectrum(edges)
-        if at == len(found):
-            scores = {index: _best(plain, its) for index, its in spectra.items()}
-            if 0 < max(scores.values(), default=0) < _IDENTICAL:
-                poses = _poses(edges)
-                scores = {
-                    index: max(_best(pose, its) for pose in poses) for index, its in spectra.items()
-                }
-            found.append([(index, score) for index, score in scores.items() if score > _SAME_VIEW])
-        if all(score < _IDENTICAL for _, score in found[at]):
-            spectra[at] = plain
-    return found
+    jobs = (partial(by_features, *both) for both in enumerate(distinct) if both[1] >= known)
+    return links + [link for found in in_order(jobs) for link in found]
 
 
 def connected(

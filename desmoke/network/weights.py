@@ -15,7 +15,7 @@ from smokekit.errors import SmokepairError
 from smokekit.staging import rename
 from smokekit.words import listed
 
-MODEL_FILE = "model.safetensors"
+MODEL_FILE, FIRST_STAGE_FILE = "model.safetensors", "first-stage.safetensors"
 
 _KEY = "smokepair"
 _EXTRA = "extra."
@@ -29,6 +29,9 @@ def save(
         _EXTRA + name: tensor for name, tensor in (extra or {}).items()
     }
     partial = path.with_suffix(".partial")
+    partial.unlink(missing_ok=True)
+    partial.touch()
+    usual = partial.stat().st_mode  # The library would let only its owner read the file.
     try:
         save_file(
             {name: tensor.detach().cpu().contiguous() for name, tensor in tensors.items()},
@@ -38,6 +41,7 @@ def save(
     except SafetensorError as error:
         partial.unlink(missing_ok=True)
         raise SmokepairError(f"{path} cannot be written: {error}.") from error
+    partial.chmod(usual)
     with partial.open("r+b") as file:
         os.fsync(file.fileno())
     rename(partial, path)

@@ -1,42 +1,28 @@
 """Scoring methods against the clean pictures."""
 
 import math
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
-from statistics import fmean, pstdev
 from typing import Any
 
 from curate.export.files.reading import StoredPair
-from curate.export.options import THICKNESSES
+from curate.export.files.writer import MASKED
 from curate.splits.names import TRAIN
+from desmoke.scoring.colour import ciede2000
+from desmoke.scoring.evaluation import Evaluation, Scores
 from desmoke.scoring.inputs import Results, read_results, read_truth
 from desmoke.scoring.labels import LabelScorer
-from desmoke.scoring.metrics import SSIM_WINDOW_PX, luma, psnr, ssim
+from desmoke.scoring.metrics import SSIM_WINDOW_PX, luma, psnr, ssim, whole_windows
 from smokekit.arrays import size_of
 from smokekit.errors import SmokepairError
 from smokekit.parallel import WORKERS, in_order
 from smokekit.progress import Progress, silent
 from smokekit.words import count, listed
 
-Scores = dict[str, float]
-
-CONVENTIONS = {
-    "psnr_y": (
-        "PSNR in dB on Y, as in BasicSR: BT.601 from 16 to 235, not rounded, no border cropped."
-    ),
-    "ssim_y": "SSIM on Y, as in BasicSR: an 11×11 Gaussian of sigma 1.5, and no downsampling.",
-    "psnr_rgb": "PSNR in dB over the three colours together.",
-    "ssim_rgb": "SSIM with the same window, averaged over the three colours.",
-    "lpips": "LPIPS 0.1 on VGG-16, at full size. Lower is better.",
-    "depth_error_mm": "The mean absolute error where both the label and the method have a depth.",
-    "depth_coverage": "The share of the label's valid pixels at which the method has a depth.",
-    "mask_iou": "Intersection over union with the label, averaged over a picture's masks.",
-}
 LPIPS_BACKBONE = "timm/vgg16.tv_in1k"
-SPREADS = "Each figure is the mean over pictures ± their standard deviation."
+_FEW_SCENES = 5
 
 
 @dataclass(frozen=True)
@@ -48,52 +34,6 @@ class ScoreOptions:
     """The backbone's name, folder or file."""
     labels: bool = True
     segmenter: str | None = None
-
-
-@dataclass(frozen=True)
-class Evaluation:
-    """Every method's scores on every pair."""
-
-    pairs: list[StoredPair]
-    methods: list[Results]
-    scores: list[list[Scores]]
-    """By method, and then by pair."""
-    remarks: list[str]
-
-    @cached_property
-    def measures(self) -> list[str]:
-        """The names of the scores that any picture has."""
-        held = {name for its in self.scores for by_name in its for name in by_name}
-        return [name for name in CONVENTIONS if name in held]
-
-    def groups(self, column: str) -> dict[str, list[int]]:
-        """Return the places of the pairs with each `scene` or `thickness`."""
-        found = defaultdict[str, list[int]](list, {name: [] for name in THICKNESSES})
-        for at, pair in enumerate(self.pairs):
-            if column in pair.row:
-                found[pair.row[column]].append(at)
-        return {name: places for name, places in found.items() if places}
-
-    def figures(self, method: int, places: Sequence[int] | None = None) -> dict[str, Any]:
-        """Return a method's count, and each score's mean and spread, over some pairs or all."""
-        its = [self.scores[method][at] for at in places or range(len(self.pairs))]
-        found: dict[str, Any] = {"count": len(its)}
-        for name in self.measures:
-            values = [by_name[name] for by_name in its if name in by_name]
-            values = list(filter(math.isfinite, values)) or values
-            found[name] = fmean(values) if values else None
-            found[f"{name}_std"] = pstdev(values) if values and math.isfinite(sum(values)) else None
-        return found
-
-    def summary(self, method: int) -> dict[str, Any]:
-        """Return a method's figures with their breakdowns."""
-        breakdowns = {
-            f"by_{column}": {
-                name: self.figures(method, its) for name, its in self.groups(column).items()
-            }
-            for column in ("scene", "thickness")
-        }
-        return {"method": self.methods[method].name, **self.figures(method), **breakdowns}
 
 
 def evaluate(
@@ -129,14 +69,21 @@ def evaluate(
             if size_of(its) != size
         ]:
             return wrong
+        usable = pair.usable()
+        if (
+            windows := None if usable is None else whole_windows(usable)
+        ) is not None and not windows.any():
+            raise SmokepairError(f"Too little of {pair.row['id']} is unmasked to score it.")
         known, found = luma(clean), list[Scores]()
         for picture in pictures:
-            found.append(
-                {"psnr_y": psnr(seen := luma(picture), known), "ssim_y": ssim(seen, known)}
-            )
+            seen = luma(picture)
+            its = {"psnr_y": psnr(seen, known, usable), "ssim_y": ssim(seen, known, windows)}
             if options.rgb:
-                found[-1] |= {"psnr_rgb": psnr(picture, clean), "ssim_rgb": ssim(picture, clean)}
-        for its, value in zip(found, distance(clean, pictures) if distance else (), strict=False):
+                its["psnr_rgb"] = psnr(picture, clean, usable)
+                its["ssim_rgb"] = ssim(picture, clean, windows)
+            found.append(its | {"ciede2000": ciede2000(picture, clean, usable)})
+        distances = distance(clean, pictures, usable) if distance else ()
+        for its, value in zip(found, distances, strict=False):
             its["lpips"] = value
         for its, scorer, picture in zip(found, scorers, pictures, strict=False):
             its |= scorer.score(pair, picture)
@@ -163,11 +110,23 @@ def evaluate(
                 f"{method.name}: the mean PSNR leaves out {listed(same)}, equal to the clean "
                 "picture."
             )
+    return Evaluation(pairs, methods, scores, remarks + _remarks_on(pairs), scorers)
+
+
+def _remarks_on(pairs: list[StoredPair]) -> list[str]:
+    remarks = []
     if any(pair.row.get("split") == TRAIN and "scene" in pair.row for pair in pairs):
         remarks.append(
             "These pairs include the train split, which flatters a method trained on it."
         )
-    return Evaluation(pairs, methods, scores, remarks)
+    if blind := sum(bool(pair.row.get("masked_share")) and not pair.has(MASKED) for pair in pairs):
+        remarks.append(
+            f"The export does not say which pixels are masked in {count(blind, 'picture')}, so "
+            "those pixels are scored, and flatter every method. Export again."
+        )
+    if 1 < (scenes := len({pair.row.get("scene") for pair in pairs})) < _FEW_SCENES:
+        remarks.append(f"The intervals rest on only {scenes} scenes, and are too narrow.")
+    return remarks
 
 
 def _labels_of(pair: StoredPair) -> list[str]:

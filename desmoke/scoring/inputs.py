@@ -1,11 +1,11 @@
 """What is scored: the true pairs, and each method's result for every one of them."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from curate.export.files.reading import StoredPair, is_export, read_export
+from curate.export.files.reading import StoredPair, is_export, read_export, read_scenes
 from desmoke.training.pairs import held_out, read_pairs, refuse_a_project
 from smokekit.arrays import Field, Picture
 from smokekit.errors import SmokepairError
@@ -20,7 +20,18 @@ _DEEPEST = 4
 
 
 def read_truth(folder: Path, smoky: Path | None = None) -> list[StoredPair]:
-    """Return the pairs of an export, of a folder in one, of a paired set, or of clean pictures."""
+    """Return the pairs of an export, of a folder in one, of a paired set, or of clean pictures.
+
+    Each row of an export gets its scene's `attributes`.
+    """
+    pairs = _true_pairs(folder, smoky)
+    scenes = read_scenes(pairs[0].root) if is_export(pairs[0].root) else {}
+    for pair in pairs:
+        pair.row["attributes"] = scenes.get(pair.row.get("scene", ""), {})
+    return pairs
+
+
+def _true_pairs(folder: Path, smoky: Path | None) -> list[StoredPair]:
     if not folder.is_dir():
         raise SmokepairError(f"{folder} is not a folder.")
     refuse_a_project(folder)
@@ -64,21 +75,40 @@ def match_files(
     """Return a folder's file for each pair's id. It must hold those and no others."""
     if not folder.is_dir():
         raise SmokepairError(f"{folder} is not a folder.")
-    files, found, missing = _by_name(folder, suffixes), {}, []
-    for pair in pairs:
-        names = pair.row["id"], Path(pair.row.get("smoky_file", "")).stem
-        if name := next((candidate for candidate in names if candidate in files), None):
-            found[names[0]] = files.pop(name)
+    files = _by_name(folder, suffixes)
+    ids = {Path(pair.row.get("smoky_file", "")).stem: pair.row["id"] for pair in pairs}
+    ids |= {pair.row["id"]: pair.row["id"] for pair in pairs}
+    # Test scripts add an ending to the name: 7_FFA.png is the result for 7.png.
+    readings = {
+        stem: {stem[at:]: ids[stem[:at]] for at in _name_ends(stem) if stem[:at] in ids}
+        for stem in files
+    }
+    endings = set.intersection(*map(set, readings.values())) if files else set()
+    for ending in sorted(endings, key=len)[:1]:
+        readings = {stem: {ending: its[ending]} for stem, its in readings.items()}
+    claims, extra, twice = defaultdict(list), list[str](), list[str]()
+    for stem, its in readings.items():
+        meant = {its[""]} if "" in its else set(its.values())
+        if len(meant) == 1:
+            claims[meant.pop()].append(files[stem])
         else:
-            missing.append(names[0])
-    problems = []
-    if missing:
-        problems.append(f"lacks {count(len(missing), 'result')} ({listed(missing, 10)})")
-    if extra := [path.name for path in files.values()]:
-        problems.append(f"has {count(len(extra), 'extra file')} ({listed(extra, 10)})")
-    if problems:
-        raise SmokepairError(f"{folder} {' and '.join(problems)}.")
-    return found
+            (twice if meant else extra).append(files[stem].name)
+    missing = [pair.row["id"] for pair in pairs if pair.row["id"] not in claims]
+    shared = [path.name for paths in claims.values() if len(paths) > 1 for path in paths]
+    problems = {
+        f"lacks {count(len(missing), 'result')}": missing,
+        f"has {count(len(extra), 'extra file')} that no picture matches": extra,
+        "has results that match more than one picture": twice,
+        "has more than one result for a picture": shared,
+    }
+    if found := [f"{what} ({listed(names, 10)})" for what, names in problems.items() if names]:
+        raise SmokepairError(f"{folder} {' and '.join(found)}.")
+    return {name: paths[0] for name, paths in claims.items()}
+
+
+def _name_ends(stem: str) -> list[int]:
+    """Return the places at which a name may end, and an added ending begin."""
+    return [len(stem), *(at for at, letter in enumerate(stem) if at and not letter.isalnum())]
 
 
 @dataclass(frozen=True)
@@ -90,8 +120,12 @@ class Results:
     files: dict[str, Path]
 
     def read(self, pair: StoredPair) -> Picture:
-        """Return its picture for a pair."""
-        return read_picture(self.files[pair.row["id"]]) if self.folder else pair.read("smoky")
+        """Return its picture for a pair, with black where the pair is masked."""
+        if not self.folder:
+            return pair.read("smoky")
+        picture, usable = read_picture(self.files[pair.row["id"]]), pair.usable()
+        fits = usable is not None and usable.shape == picture.shape[:2]
+        return picture * usable[..., None] if usable is not None and fits else picture
 
     def predictions(self, role: str, pairs: Sequence[StoredPair]) -> dict[str, Path]:
         """Return the maps in its folder of this name, for the pairs with that label; or none."""
@@ -101,12 +135,23 @@ class Results:
         return match_files(self.folder / role, labelled, PICTURE_SUFFIXES | {".npy"})
 
 
-def name_folders(folders: Sequence[Path]) -> dict[str, Path]:
-    """Name each method after its folder."""
-    names = [folder.resolve().name for folder in folders]
-    if len({*names, NO_DESMOKING}) <= len(names):
-        names = [f"{at}: {folder}" for at, folder in enumerate(folders, 1)]
-    return dict(zip(names, folders, strict=True))
+def name_folders(typed: Sequence[str]) -> dict[str, Path]:
+    """Return the methods that are typed as `NAME=FOLDER`, or as a folder that names itself."""
+    given = [
+        ("", Path(text))
+        if "=" not in text or Path(text).is_dir()
+        else (text.partition("=")[0].strip(), Path(text.partition("=")[2]).expanduser())
+        for text in typed
+    ]
+    plain = Counter([NO_DESMOKING, *(name or folder.resolve().name for name, folder in given)])
+    if twice := [
+        name for name, times in Counter(name for name, _ in given if name).items() if times > 1
+    ]:
+        raise SmokepairError(f"Two methods are called {listed(twice)}.")
+    return {
+        name or (own if plain[own := folder.resolve().name] == 1 else f"{at}: {folder}"): folder
+        for at, (name, folder) in enumerate(given, 1)
+    }
 
 
 def read_results(folders: Mapping[str, Path], pairs: Sequence[StoredPair]) -> list[Results]:

@@ -11,7 +11,8 @@ from curate.labels.matching import DEFAULT_MATCHER, depth_map, find_matcher
 from curate.labels.segmenter import segmenter
 from curate.project.labels import IMPORTED
 from desmoke.scoring.inputs import Results, read_prediction
-from smokekit.arrays import Field, Picture
+from desmoke.scoring.measures import BAD_DEPTH_SHARE
+from smokekit.arrays import Field, Mask, Picture
 from smokekit.video.stereo import EYES
 
 
@@ -32,17 +33,25 @@ class LabelScorer:
         scores = {}
         if (
             pair.has("depth")
-            and (found := self._depth(pair, picture, truth := pair.read("depth"))) is not None
+            and (found := self.depth(pair, picture, truth := pair.read("depth"))) is not None
         ):
             both = (truth > 0) & (found > 0)
             scores["depth_coverage"] = float(both.sum() / max((truth > 0).sum(), 1))
             if both.any():
-                scores["depth_error_mm"] = float(np.abs(found - truth)[both].mean())
-        if overlaps := list(self._overlaps(pair, picture)):
+                errors = np.abs(found - truth)[both]
+                scores["depth_error_mm"] = float(errors.mean())
+                scores["depth_median_mm"] = float(np.median(errors))
+                scores["depth_bad_share"] = float((errors > BAD_DEPTH_SHARE * truth[both]).mean())
+        overlaps = [
+            (mask & label).sum() / union if (union := (mask | label).sum()) else 1.0
+            for mask, label in self.masks(pair, picture)
+        ]
+        if overlaps:
             scores["mask_iou"] = float(np.mean(overlaps))
         return scores
 
-    def _depth(self, pair: StoredPair, picture: Picture, truth: Field) -> Field | None:
+    def depth(self, pair: StoredPair, picture: Picture, truth: Field) -> Field | None:
+        """Return the method's depths, if it has any."""
         row = pair.row
         if path := self._supplied["depth"].get(row["id"]):
             return as_depth(read_prediction(path, truth), path)
@@ -55,7 +64,9 @@ class LabelScorer:
         matcher = find_matcher(DEFAULT_MATCHER if row["depth_by"] == IMPORTED else row["depth_by"])
         return depth_map(matcher, eyes, EYES.index(row["eye"]), row["fx"] * row["baseline_mm"])
 
-    def _overlaps(self, pair: StoredPair, picture: Picture) -> Iterator[float]:
+    def masks(self, pair: StoredPair, picture: Picture) -> Iterator[tuple[Mask, Mask]]:
+        """Yield the method's masks, each with its label. Neither has a masked pixel."""
+        usable = pair.usable()
         for role in filter(pair.has, self._masks):
             truth = pair.read(role) > 0
             clicks = [
@@ -67,4 +78,4 @@ class LabelScorer:
                 found = segmenter(self._model or pair.row[f"{role}_by"]).segment(picture, clicks)
             else:
                 continue
-            yield float((found & truth).sum() / union) if (union := (found | truth).sum()) else 1.0
+            yield (found if usable is None else found & usable), truth

@@ -10,7 +10,7 @@ from safetensors.torch import load_file
 from torch.nn import functional
 
 from desmoke.network.model import as_tensor
-from smokekit.arrays import Picture
+from smokekit.arrays import Mask, Picture
 from smokekit.errors import SmokepairError
 from smokekit.pretrained import IMAGENET_MEAN, IMAGENET_SPREAD, model_folder, require
 from smokekit.torch_device import best_device, exclusive_use
@@ -54,21 +54,28 @@ class Lpips:
         linear = torch.load(file, self._device, weights_only=True)
         self._linear = [linear[f"lin{at}.model.1.weight"] for at in range(len(_BLOCKS))]
 
-    def __call__(self, clean: Picture, others: list[Picture]) -> list[float]:
+    def __call__(
+        self, clean: Picture, others: list[Picture], usable: Mask | None = None
+    ) -> list[float]:
         """Return each picture's distance from the clean one, whose features are made once."""
+        usable = np.ones(clean.shape[:2], bool) if usable is None else usable
         with torch.inference_mode(), exclusive_use(self._device):
-            return self._distances(self._features(clean), others)
-
-    def _distances(self, known: list[torch.Tensor], others: list[Picture]) -> list[float]:
-        return [
-            sum(
-                functional.conv2d((features - its) ** 2, linear).mean().item()
-                for features, its, linear in zip(
-                    self._features(other), known, self._linear, strict=True
+            known = self._features(clean)
+            counted = torch.from_numpy(usable)[None, None].to(known[0])
+            weights = [
+                functional.adaptive_avg_pool2d(counted, (its.size(2), its.size(3))) for its in known
+            ]
+            seen = map(self._features, others)
+            return [
+                sum(
+                    (functional.conv2d((ours - its) ** 2, linear) * weight).sum().item()
+                    / weight.sum().item()
+                    for ours, its, linear, weight in zip(
+                        features, known, self._linear, weights, strict=True
+                    )
                 )
-            )
-            for other in others
-        ]
+                for features in seen
+            ]
 
     def _features(self, picture: Picture) -> list[torch.Tensor]:
         pixels = as_tensor(np.ascontiguousarray(picture[None]), self._device)

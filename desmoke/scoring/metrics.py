@@ -5,7 +5,7 @@ import math
 import cv2
 import numpy as np
 
-from smokekit.arrays import Field, Picture
+from smokekit.arrays import Field, Mask, Picture
 
 SSIM_WINDOW_PX = 11
 
@@ -20,24 +20,33 @@ def luma(picture: Picture) -> Field:
     return cv2.transform(picture.astype(np.float32), _BT601)
 
 
-def psnr(first: Field, other: Field) -> float:
+def psnr(first: Field, other: Field, usable: Mask | None = None) -> float:
     """Return the peak signal-to-noise ratio in dB, of values up to 255: infinite if equal."""
+    first, other = (first, other) if usable is None else (first[usable], other[usable])
     error = cv2.norm(first, other, cv2.NORM_L2SQR) / first.size
     return 10 * math.log10(255**2 / error) if error else math.inf
 
 
-def ssim(first: Field, other: Field) -> float:
-    """Return the mean structural similarity of all whole windows, over every channel."""
+def whole_windows(usable: Mask) -> Mask:
+    """Return, for each window that lies in the picture, whether all its pixels are usable."""
+    edge = SSIM_WINDOW_PX // 2
+    kept = cv2.erode(usable.astype(np.uint8), np.ones((SSIM_WINDOW_PX,) * 2, np.uint8))
+    return kept[edge:-edge, edge:-edge] > 0
+
+
+def ssim(first: Field, other: Field, windows: Mask | None = None) -> float:
+    """Return the mean structural similarity of all whole windows or of some, in every channel."""
     (height, width), spare = first.shape[:2], SSIM_WINDOW_PX - 1
     rows = max(4 * spare, _STRIP_PIXELS // width)  # A strip's maps stay in the processor's cache.
-    total = sum(
-        _similarity(first[top : top + rows + spare], other[top : top + rows + spare])
-        for top in range(0, height - spare, rows)
-    )
-    return float(total / (np.atleast_3d(first).shape[2] * (height - spare) * (width - spare)))
+    total = count = 0.0
+    for top in range(0, height - spare, rows):
+        found = _similarity(first[top : top + rows + spare], other[top : top + rows + spare])
+        found = found if windows is None else found[windows[top : top + rows]]
+        total, count = total + found.sum(dtype=np.float64), count + found.size
+    return float(total / count)
 
 
-def _similarity(first: Field, other: Field) -> float:
+def _similarity(first: Field, other: Field) -> Field:
     def mean(values: Field) -> Field:
         edge = SSIM_WINDOW_PX // 2
         return cv2.sepFilter2D(values, -1, _GAUSSIAN, _GAUSSIAN)[edge:-edge, edge:-edge]
@@ -55,4 +64,4 @@ def _similarity(first: Field, other: Field) -> float:
     total_power, gap_power = ((its + level) ** 2 for its, level in zip(means, levels, strict=True))
     brightness = (total_power - gap_power + 2 * _C1) / (total_power + gap_power + 2 * _C1)
     structure = (total_spread - gap_spread + 2 * _C2) / (total_spread + gap_spread + 2 * _C2)
-    return float((brightness * structure).sum(dtype=np.float64))
+    return np.asarray(brightness * structure)

@@ -1,26 +1,20 @@
-"""An evaluation as tables, as JSON, and as one HTML file with pictures."""
+"""An evaluation as plain tables, as JSON, and as a folder of files."""
 
-import base64
 import json
 import re
-from html import escape
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-import cv2
-import numpy as np
-
-from desmoke.scoring.evaluate import CONVENTIONS, SPREADS, Evaluation
-from smokekit.arrays import Picture
+from desmoke.scoring.evaluation import Evaluation, Groups
+from desmoke.scoring.measures import MEASURES
+from desmoke.scoring.page import html_page
+from desmoke.scoring.ranking import in_latex, in_markdown, rankings
 from smokekit.tables import write_csv
-from smokekit.words import count
 
-_SHOWN, _SHOWN_WIDTH = 8, 420
-_STYLE = (
-    "body{font:15px sans-serif;margin:2em;color:#111;background:#fff}"
-    "table{border-collapse:collapse}"
-    "td,th{padding:.3em .9em;border-bottom:1px solid #ccc;text-align:left}"
-    ".strip{display:flex;gap:6px}figure{margin:0;flex:1;max-width:420px}img{width:100%}"
+_SPREADS = (
+    "Each figure is the mean over pictures ± their standard deviation. An interval is for 95%, "
+    "from drawing whole scenes again, and needs two scenes or more. Masked pixels are left out."
 )
 
 
@@ -29,7 +23,7 @@ def as_json(evaluation: Evaluation) -> list[str]:
     summaries = [evaluation.summary(at) for at in range(len(evaluation.methods))]
     shared = {
         "no_desmoking": None if evaluation.methods[-1].folder else summaries.pop(),
-        "conventions": {name: CONVENTIONS[name] for name in evaluation.measures},
+        "conventions": {name: MEASURES[name].convention for name in evaluation.measures},
     }
     # JSON has no word for infinity, but reads this number as one.
     infinity = re.compile(r'("(?:[^"\\]|\\.)*")|Infinity')
@@ -39,104 +33,92 @@ def as_json(evaluation: Evaluation) -> list[str]:
     ]
 
 
-def table(evaluation: Evaluation, column: str = "") -> list[list[str]]:
-    """Return headings and a row for each method: overall, or for each `scene` or `thickness`."""
-    groups = evaluation.groups(column) if column else {"": []}
-    rows = [[column, "method", "pictures", *evaluation.measures]]
-    for name, places in groups.items():
+def overall_table(evaluation: Evaluation) -> list[list[str]]:
+    """Return headings, and a row for each score of each method."""
+    rows = [["score", "method", "pictures", "mean", "interval"]]
+    figures = [evaluation.figures(at) for at in range(len(evaluation.methods))]
+    for name in evaluation.measures:
+        for method, its in zip(evaluation.methods, figures, strict=True):
+            interval = _joined(" to ", its[f"{name}_interval"] or (), name)
+            rows.append([name, method.name, str(its[f"{name}_count"]), _mean(its, name), interval])
+    return rows
+
+
+def table(evaluation: Evaluation, title: str, groups: Groups) -> list[list[str]]:
+    """Return headings, and a row for each method in each group. With no group, return nothing."""
+    rows = [[title, "method", "pictures", *evaluation.measures]]
+    for group, places in groups.items():
         for at, method in enumerate(evaluation.methods):
-            figures = evaluation.figures(at, places)
-            cells = [_cell(figures, measure) for measure in evaluation.measures]
-            rows.append([name, method.name, str(figures["count"]), *cells])
-    if not groups:
-        return []
-    return rows if column else [row[1:] for row in rows]
+            its = evaluation.figures(at, places)
+            used = {name: its[f"{name}_count"] for name in evaluation.measures}
+            cells = [
+                _mean(its, name) + (f" (of {number})" if 0 < number < len(places) else "")
+                for name, number in used.items()
+            ]
+            rows.append([group, method.name, str(len(places)), *cells])
+    return rows if groups else []
 
 
-def _cell(figures: dict[str, Any], name: str) -> str:
-    digits = 2 if name.startswith("psnr") or name.endswith("_mm") else 4
-    values = figures[name], figures[f"{name}_std"]
-    return " ± ".join(f"{value:.{digits}f}" for value in values if value is not None) or "–"
+def _mean(figures: dict[str, Any], name: str) -> str:
+    return _joined(" ± ", (figures[name], figures[f"{name}_std"]), name)
+
+
+def _joined(word: str, values: Iterable[float | None], name: str) -> str:
+    digits = MEASURES[name].digits
+    return word.join(f"{value:.{digits}f}" for value in values if value is not None) or "–"
 
 
 def notes(evaluation: Evaluation) -> list[str]:
     """Return the conventions, and what could not be scored."""
     return [
-        SPREADS,
-        *(f"{name}: {CONVENTIONS[name]}" for name in evaluation.measures),
+        _SPREADS,
+        *(f"{name}: {MEASURES[name].convention}" for name in evaluation.measures),
         *evaluation.remarks,
     ]
 
 
 def write_report(evaluation: Evaluation, folder: Path) -> None:
-    """Write `summary.csv`, `pictures.csv` and `report.html`."""
-    columns = ["count", *(f"{name}{end}" for name in evaluation.measures for end in ("", "_std"))]
-    groups = [("all", "", list[int]())] + [
-        (column, *group)
-        for column in ("thickness", "scene")
-        for group in evaluation.groups(column).items()
+    """Write `summary.csv`, `pictures.csv`, `report.html`, and a paper's tables and figures."""
+    from desmoke.scoring.comparison import comparison_figures
+
+    write_csv(folder / "summary.csv", _summary(evaluation))
+    facts, measures = ("id", "scene", "density"), evaluation.measures
+    pictures = [
+        [method.name, *map(pair.row.get, facts), *map(scores.get, measures)]
+        for method, its in zip(evaluation.methods, evaluation.scores, strict=True)
+        for pair, scores in zip(evaluation.pairs, its, strict=True)
     ]
-    summary: list[list[object]] = [["method", "by", "group", *columns]]
-    pictures: list[list[object]] = [["method", "id", "scene", "density", *evaluation.measures]]
+    write_csv(folder / "pictures.csv", [["method", *facts, *measures], *pictures])
+    tables = rankings(evaluation)
+    page = html_page(evaluation, tables.values(), overall_table(evaluation), notes(evaluation))
+    texts = {"report.html": page}
+    for name, its in tables.items():
+        texts |= {f"tables/{name}.tex": in_latex(its), f"tables/{name}.md": in_markdown(its)}
+    files = {name: text.encode(errors="replace") for name, text in texts.items()}
+    files |= {f"figures/{name}": data for name, data in comparison_figures(evaluation).items()}
+    for name, data in files.items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_bytes(data)
+
+
+def _summary(evaluation: Evaluation) -> list[list[object]]:
+    names = evaluation.measures
+    first = ["count", *(f"{name}{end}" for name in names for end in ("", "_std"))]
+    later = [f"{name}_{end}" for name in names for end in ("count", "low", "high")]
+    breakdowns = [
+        ("all", {"": list[int]()}),
+        *((column, evaluation.groups(column)) for column in ("thickness", "scene")),
+        *evaluation.attributes.items(),
+    ]
+    rows: list[list[object]] = [["method", "by", "group", *first, *later]]
     for at, method in enumerate(evaluation.methods):
-        for column, name, places in groups:
-            summary.append(
-                [method.name, column, name, *map(evaluation.figures(at, places).get, columns)]
-            )
-        for pair, scores in zip(evaluation.pairs, evaluation.scores[at], strict=True):
-            facts = map(pair.row.get, ("id", "scene", "density"))
-            pictures.append([method.name, *facts, *map(scores.get, evaluation.measures)])
-    write_csv(folder / "summary.csv", summary)
-    write_csv(folder / "pictures.csv", pictures)
-    (folder / "report.html").write_text(_page(evaluation), "utf-8", "replace")
-
-
-def _page(evaluation: Evaluation) -> str:
-    parts = [f"<h1>Desmoking on {count(len(evaluation.pairs), 'picture')}</h1>"]
-    for title, column in (("Overall", ""), ("By smoke", "thickness"), ("By scene", "scene")):
-        if rows := table(evaluation, column):
-            lines = (
-                "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in row)
-                for tag, row in zip(["th", *["td"] * len(rows)], rows, strict=False)
-            )
-            parts.append(f"<h2>{title}</h2><table><tr>{'</tr><tr>'.join(lines)}</tr></table>")
-    parts.append(
-        "<h2>Conventions</h2>"
-        f"<ul>{''.join(f'<li>{escape(note)}' for note in notes(evaluation))}</ul>"
-    )
-    parts.append(
-        f"<h2>Pictures, from the worst to the best for {escape(evaluation.methods[0].name)}</h2>"
-    )
-    ranked = np.argsort([scores["psnr_y"] for scores in evaluation.scores[0]], kind="stable")
-    for at in ranked[np.unique(np.linspace(0, len(ranked) - 1, _SHOWN).round().astype(int))]:
-        pair = evaluation.pairs[at]
-        shown = sorted(enumerate(evaluation.methods), key=lambda item: bool(item[1].folder))
-        figures = [
-            _figure(
-                method.read(pair), f"{method.name}: {evaluation.scores[its][at]['psnr_y']:.2f} dB"
-            )
-            for its, method in shown
-        ]
-        title = escape(
-            ", ".join(str(pair.row[key]) for key in ("id", "scene", "thickness") if key in pair.row)
-        )
-        parts.append(
-            f"<h3>{title}</h3><div "
-            f'class="strip">{"".join(figures)}{_figure(pair.read("clean"), "clean")}</div>'
-        )
-    head = f'<!doctype html><meta charset="utf-8"><title>Desmoking</title><style>{_STYLE}</style>'
-    return "\n".join([head, *parts]) + "\n"
-
-
-def _figure(picture: Picture, caption: str) -> str:
-    shrink = min(1, _SHOWN_WIDTH / picture.shape[1])
-    small = cv2.resize(
-        picture, None, fx=shrink, fy=max(shrink, 1 / len(picture)), interpolation=cv2.INTER_AREA
-    )
-    jpeg = base64.b64encode(
-        cv2.imencode(".jpg", small, [cv2.IMWRITE_JPEG_QUALITY, 88])[1].tobytes()
-    ).decode()
-    return (
-        '<figure><img alt="" '
-        f'src="data:image/jpeg;base64,{jpeg}"><figcaption>{escape(caption)}</figcaption></figure>'
-    )
+        for by, groups in breakdowns:
+            for group, places in groups.items():
+                its = evaluation.figures(at, places)
+                for name in names:
+                    its[f"{name}_low"], its[f"{name}_high"] = its[f"{name}_interval"] or (
+                        None,
+                        None,
+                    )
+                rows.append([method.name, by, group, *map(its.get, first + later)])
+    return rows

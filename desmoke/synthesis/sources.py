@@ -16,17 +16,21 @@ from curate.project.pictures import TakePictures
 from curate.project.project import INDEX_NAME, Project
 from curate.project.records import FrameId
 from curate.splits.names import TRAIN
-from desmoke.training.pairs import read_pairs
+from desmoke.synthesis.looks import LOOKS, Look, fitted_look, look_for
+from desmoke.training.pairs import read_pairs, refuse_a_project
 from smokekit.arrays import Picture, Size, size_of
 from smokekit.errors import SmokepairError
 from smokekit.progress import silent
-from smokekit.scenes.catalogue import SETTINGS, make_scene
+from smokekit.scenes.catalogue import make_scene
+from smokekit.scenes.endoscope import make_endoscope
+from smokekit.scenes.room import LIGHTS
 from smokekit.scenes.scene import Sensor
 from smokekit.video.listing import PICTURE_SUFFIXES, list_files
 from smokekit.video.pictures.reading import read_picture
 
-SIMULATED = "simulated"
+SIMULATED, AUTO = "simulated", "auto"
 
+_HELD_OUT_ONE_IN, _MOST_FITTED = 20, 400
 _SIMULATED_SCENES = 800
 _FIRST_SEED = 2**33  # No scene of the simulated rig that is named, and not seeded, has such a seed.
 _SIMULATED_SIZE = (384, 216)
@@ -38,6 +42,12 @@ class CleanPicture:
 
     name: str
     read: Callable[[], Picture]
+    setting: str = ""
+    """`room` or `endoscope`, where that is known."""
+
+    def look_name(self, picture: Picture) -> str:
+        """Return the name of the look that suits it."""
+        return self.setting or look_for(picture)
 
 
 def clean_pictures(source: str) -> list[CleanPicture]:
@@ -45,7 +55,7 @@ def clean_pictures(source: str) -> list[CleanPicture]:
     path = Path(source)
     if source == SIMULATED and not path.exists():
         return [
-            CleanPicture(f"simulated {at}", partial(_simulated, at))
+            CleanPicture(f"simulated {at}", partial(_simulated, at), ("endoscope", "room")[at % 2])
             for at in range(_SIMULATED_SCENES)
         ]
     if (path / INDEX_NAME).is_file():
@@ -58,6 +68,26 @@ def clean_pictures(source: str) -> list[CleanPicture]:
     if not found:
         raise SmokepairError(f"{source} holds no clean picture to train on.")
     return found
+
+
+def held_out_count(pictures: int) -> int:
+    """Return how many of the first clean pictures are for validation."""
+    return -(-pictures // _HELD_OUT_ONE_IN) if pictures > 1 else 0
+
+
+def look_named(name: str) -> Look | None:
+    """Return a preset, or the look of the train split of a folder of pairs. `auto` gives None."""
+    if name == AUTO or name in LOOKS:
+        return LOOKS.get(name)
+    refuse_a_project(folder := Path(name))
+    pairs = read_pairs(folder) if folder.is_dir() else []
+    if not (pairs := [pair for pair in pairs if pair.row["split"] == TRAIN]):
+        raise SmokepairError(
+            f"The smoke must be {', '.join([AUTO, *LOOKS])} or a folder of pairs with a train "
+            f"split, and “{name}” is none of them."
+        )
+    some = pairs[:: -(-len(pairs) // _MOST_FITTED)]
+    return fitted_look((pair.read("smoky"), pair.read("clean")) for pair in some)
 
 
 def cover(
@@ -74,8 +104,16 @@ def cover(
 
 @cache
 def _simulated(at: int) -> Picture:
-    scene = make_scene(SETTINGS[at % len(SETTINGS)], _FIRST_SEED + at, _SIMULATED_SIZE)
-    return Sensor(np.random.default_rng(at), scene).expose(scene.clean)
+    """Return an endoscope's view, or for an odd number a room."""
+    rng = np.random.default_rng([_FIRST_SEED, at])
+    if at % 2:
+        scene = make_scene(list(LIGHTS)[at // 2 % len(LIGHTS)], _FIRST_SEED + at, _SIMULATED_SIZE)
+        return Sensor(rng, scene).expose(scene.clean)
+    scene = make_endoscope(rng, _SIMULATED_SIZE, border=rng.uniform() < 0.25)
+    # Each endoscope's processor has its own black level, contrast and brightness.
+    black = np.quantile(scene.clean.min(2), rng.uniform(0.01, 0.1)) * rng.choice([0, 0.7, 1, 1, 1])
+    graded = (np.maximum(scene.clean - black, 0) / (255 - black)) ** rng.uniform(0.85, 1.3)
+    return Sensor(rng, scene).expose(graded * (255 * rng.uniform(0.75, 1.1)))
 
 
 def _clean_sides(pairs: list[StoredPair]) -> list[CleanPicture]:

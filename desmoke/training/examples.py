@@ -9,8 +9,15 @@ import numpy as np
 
 from curate.export.files.reading import StoredPair
 from curate.splits.names import TRAIN, VALIDATION
+from desmoke.synthesis.looks import LOOKS
 from desmoke.synthesis.smoke import add_smoke
-from desmoke.synthesis.sources import CleanPicture, clean_pictures, cover
+from desmoke.synthesis.sources import (
+    CleanPicture,
+    clean_pictures,
+    cover,
+    held_out_count,
+    look_named,
+)
 from desmoke.synthesis.triples import PER_PICTURE
 from desmoke.training.pairs import read_pairs
 from desmoke.training.recipe import Recipe
@@ -19,7 +26,6 @@ from smokekit.errors import SmokepairError
 
 _MEMORY_BYTES = 1_500_000_000
 _MOST_ZOOM = 1.3
-_HELD_OUT_ONE_IN = 20
 _MOST_VALIDATED = 100
 
 
@@ -36,7 +42,7 @@ class Examples:
     """The train split of a set of pairs, or clean pictures that get their smoke on the fly."""
 
     def __init__(self, source: str, recipe: Recipe, only_pairs: bool = False) -> None:
-        self._recipe = recipe
+        self._recipe, self._look = recipe, None if only_pairs else look_named(recipe.smoke)
         self._train: list[StoredPair] | list[CleanPicture]
         self._validation: list[StoredPair] | list[CleanPicture]
         if pairs := read_pairs(Path(source)):
@@ -46,7 +52,7 @@ class Examples:
             raise SmokepairError(f"{source} is not an export, nor a set of pairs.")
         else:
             pictures = clean_pictures(source)
-            spare = len(pictures) // _HELD_OUT_ONE_IN
+            spare = held_out_count(len(pictures))
             self._train, self._validation = pictures[spare:], pictures[:spare]
         if not self._train:
             raise SmokepairError(f"{source} has no train split.")
@@ -58,18 +64,19 @@ class Examples:
     def example(self, number: int) -> Example:
         """Return an example, cut and mirrored at random."""
         recipe, (epoch, place) = self._recipe, divmod(number, self.per_epoch)
-        stack = self._stack(self._order(epoch)[place] % len(self._train))
+        at = self._order(epoch)[place] % len(self._train)
+        item, stack = self._train[at], self._stack(at)
         rng = np.random.default_rng([recipe.seed, 1, number])
         x, y, zoom = rng.uniform((0, 0, 1), (1, 1, _MOST_ZOOM))
         if recipe.patch:
-            stack = _as_example(stack, rng)  # Smoke is drawn at the scale of the whole picture.
+            stack = self._smoked(item, stack, rng)  # It is drawn at the whole picture's scale.
             zoom = max(1, min(size_of(stack[0])) / recipe.patch)
         mirror = slice(None, None, int(rng.choice([-1, 1])))
         cut = [
             np.ascontiguousarray(cover(example, recipe.shape, (x, y), zoom)[:, mirror])
             for example in stack
         ]
-        smoky, clean, *smoke = _as_example(cut, rng)
+        smoky, clean, *smoke = self._smoked(item, cut, rng)
         return Example(smoky, clean, smoke[0] if smoke else None)
 
     def validation(self) -> list[StoredPair] | list[CleanPicture]:
@@ -78,10 +85,17 @@ class Examples:
 
     def held_out_pair(self, at: int) -> tuple[Picture, Picture]:
         """Return the smoky and the clean picture of one that is held out."""
-        smoky, clean, *_ = _as_example(
-            _stack_of(self.validation()[at]), np.random.default_rng([2, at])
-        )
+        item = self.validation()[at]
+        smoky, clean, *_ = self._smoked(item, _stack_of(item), np.random.default_rng([2, at]))
         return smoky, clean
+
+    def _smoked(
+        self, item: StoredPair | CleanPicture, stack: list[Picture], rng: np.random.Generator
+    ) -> list[Picture]:
+        if len(stack) > 1 or not isinstance(item, CleanPicture):
+            return stack
+        smoke = add_smoke(stack[0], rng, self._look or LOOKS[item.look_name(stack[0])])
+        return [smoke.smoky, stack[0], smoke.map]
 
     def _shuffle(self, epoch: int) -> list[int]:
         return list(
@@ -108,10 +122,3 @@ def _stack_of(item: StoredPair | CleanPicture) -> list[Picture]:
     if len({example.shape[:2] for example in stack}) > 1:
         raise SmokepairError(f"The pictures of {item.row['id']} in {item.root} differ in size.")
     return stack
-
-
-def _as_example(stack: list[Picture], rng: np.random.Generator) -> list[Picture]:
-    if len(stack) > 1:
-        return stack
-    smoke = add_smoke(stack[0], rng)
-    return [smoke.smoky, stack[0], smoke.map]

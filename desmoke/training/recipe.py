@@ -29,6 +29,8 @@ class Recipe:
     """If given, each stage ends after this long at the latest, and its cosine ends with it."""
     seed: int = 0
     start_from: str | None = None
+    smoke: str = "auto"
+    """For smoke on the fly: `auto`, `room`, `endoscope`, or a folder of pairs to imitate."""
 
     def __post_init__(self) -> None:
         if min(self.batch, self.epochs, self.fine_tune_epochs) < 1 or self.seed < 0:

@@ -66,7 +66,11 @@ def open_run(folder: Path, recipe: Recipe, data: list[tuple[str, int]]) -> State
     if (folder / CHECKPOINT).exists():
         network, moments, facts = weights.load(folder / CHECKPOINT)
         progress = TrainingProgress(**facts["standing"])
-        if other := [key for key in orders if orders[key] != progress.orders.get(key)]:
+        if other := [
+            key
+            for key in orders
+            if orders[key] != progress.orders.get(key, getattr(Recipe, key, None))
+        ]:
             raise SmokepairError(
                 f"{folder} holds a run with another {listed(other)}; "
                 "repeat its command to go on, or name a new folder."

@@ -73,9 +73,11 @@ def train(
         mixed = group.device.type == "cuda" if mixed is None else mixed
         trainer = _Trainer(state, group, recipe, folder, mixed, tell, checkpoint_every_s)
         for examples, epochs in stages[state.progress.stage :]:
-            trainer.run_stage(examples, epochs)
+            trainer.run_stage(examples, epochs, keep=bool(fine_tune) and not state.progress.stage)
         if not group.rank:
             tell(f"The network is in {folder / weights.MODEL_FILE}.")
+            if fine_tune:
+                tell(f"The one before fine-tuning is in {folder / weights.FIRST_STAGE_FILE}.")
 
 
 def loss_of(network: nn.Module, batch: list[Example], device: torch.device) -> Tensor:
@@ -122,7 +124,8 @@ class _Trainer:
         )
         self._scaler = torch.GradScaler(kind, enabled=mixed and narrow)
 
-    def run_stage(self, examples: Examples, epochs: int) -> None:
+    def run_stage(self, examples: Examples, epochs: int, keep: bool) -> None:
+        """With `keep`, the stage's best network gets a file of its own too."""
         state, recipe, progress = self._state, self._recipe, self._state.progress
         optimiser = torch.optim.AdamW(
             [parameter for parameter in state.network.parameters() if parameter.requires_grad],
@@ -142,6 +145,9 @@ class _Trainer:
                 continue
             if not self._group.rank:
                 self._validate(examples, rate, fmean(losses))
+                if done >= 1 and keep:
+                    best = weights.load(self._folder)[0]
+                    weights.save(self._folder / weights.FIRST_STAGE_FILE, best)
             if done >= 1:
                 state.progress = TrainingProgress(
                     progress.orders, progress.stage + 1, log=progress.log
@@ -160,9 +166,7 @@ class _Trainer:
         """Yield this process's share of each batch."""
         size, group = self._recipe.batch, self._group
         numbers = count(self._state.progress.step * size + group.rank, group.size)
-        # On a CPU the cores are busy with the network, and threads would only get in its way.
-        jobs = (partial(examples.example, number) for number in numbers)
-        made = (job() for job in jobs) if group.device.type == "cpu" else in_order(jobs)
+        made = in_order(partial(examples.example, number) for number in numbers)
         while True:
             yield list(islice(made, size // group.size))
 

@@ -102,11 +102,10 @@ class Photographer:
             for light in (self._scene, mixed, direct)
         )
         gains = camera.gains(scene, smoky)
-        return Photograph(
-            camera.stored(cv2.transform(mixed, np.diag(gains))),
-            _opacity(camera, gains, scene, smoky, direct),
-            _opacity(camera, np.ones(3, np.float32), scene, smoky, direct),
-        )
+        opacity = unanswered = _opacity(camera, gains, scene, smoky, direct)
+        if (gains != 1).any():
+            unanswered = _opacity(camera, np.ones(3, np.float32), scene, smoky, direct)
+        return Photograph(camera.stored(cv2.transform(mixed, np.diag(gains))), opacity, unanswered)
 
 
 def _opacity(camera: Camera, gains: Field, scene: Field, mixed: Field, direct: Field) -> Field:
@@ -119,7 +118,7 @@ def _opacity(camera: Camera, gains: Field, scene: Field, mixed: Field, direct: F
     )
     lifted = lifted_share(camera.stored(mixed * gains).clip(0, 255), camera.stored(scene))
     lost = 1 - (brighter - darker) / np.maximum(high - low, 1)
-    return np.asarray(np.maximum(lost, lifted.mean(2)).clip(0, 1), np.float32)
+    return np.asarray(np.maximum(lost, sum(cv2.split(lifted)) / 3).clip(0, 1), np.float32)
 
 
 def _halo(clean: Field) -> Field:

@@ -139,6 +139,7 @@ class Project:
         max_test: int | None = None,
         split: bool = True,
         reviewed_only: bool = False,
+        figures: bool = False,
     ) -> "Exported":
         """Write a dataset as `smokepair export` does. `print` the result to read its summary."""
         from curate.export.export import export
@@ -156,6 +157,7 @@ class Project:
             max_test,
             split,
             reviewed_only,
+            figures,
         )
         result = export(self._project, as_path(out), silent, options)
         for problem in result.unreadable:

@@ -19,7 +19,8 @@ _PANEL = "Desmoking"
 @commands.command(rich_help_panel=_PANEL)
 def evaluate(
     results: Annotated[
-        list[Path], typer.Argument(metavar="RESULTS...", help="A folder for each method.")
+        list[str],
+        typer.Argument(metavar="RESULTS...", help="FOLDER or NAME=FOLDER for each method."),
     ],
     truth: Annotated[
         Path, typer.Option(metavar="CLEAN", help="Clean pictures, or an export or a folder of it.")
@@ -28,7 +29,7 @@ def evaluate(
         Path | None, typer.Option(metavar="FOLDER", help="The inputs, if CLEAN does not know them.")
     ] = None,
     out: Annotated[
-        Path | None, typer.Option(metavar="FOLDER", help="Write tables and an HTML report here.")
+        Path | None, typer.Option(metavar="FOLDER", help="Write a report, tables and figures here.")
     ] = None,
     rgb: Annotated[bool, typer.Option("--rgb", help="PSNR and SSIM on RGB too.")] = False,
     lpips: Annotated[bool, typer.Option("--lpips", help="LPIPS too.")] = False,
@@ -58,9 +59,9 @@ def evaluate(
         print("\n".join(report.as_json(found)))
         typer.echo("\n".join(found.remarks), err=True, nl=bool(found.remarks))
         return
-    for rows in filter(
-        None, (report.table(found, column) for column in ("", "thickness", "scene"))
-    ):
+    breakdowns = [(name, found.groups(name)) for name in ("thickness", "scene")]
+    tables = [report.table(found, *its) for its in (*breakdowns, *found.attributes.items())]
+    for rows in filter(None, [report.overall_table(found), *tables]):
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         print(*("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows), "", sep="\n")
     print(

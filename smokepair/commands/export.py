@@ -55,6 +55,9 @@ def export(
     reviewed_only: Annotated[
         bool, typer.Option("--reviewed-only", help="Only takes that are marked as reviewed.")
     ] = False,
+    figures: Annotated[
+        bool, typer.Option("--figures", help="Draw the distribution and a sheet of samples too.")
+    ] = False,
     dry_run: Annotated[
         bool, typer.Option("--dry-run", help="Say how large it would be, and write nothing.")
     ] = False,
@@ -76,6 +79,7 @@ def export(
         max_test,
         not no_split,
         reviewed_only,
+        figures,
     )
     if dry_run:
         from curate.export.preview import estimate_export

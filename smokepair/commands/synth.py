@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from smokekit.words import count
-from smokepair.terminal.arguments import Format
+from smokepair.terminal.arguments import Format, SmokeLook
 from smokepair.terminal.output import progress_bar
 
 commands = typer.Typer()
@@ -29,13 +29,14 @@ def synth(
     size: Annotated[str, typer.Option(metavar="WxH")] = "640x512",
     seed: Annotated[int, typer.Option(metavar="N")] = 0,
     layout: Format = "default",
+    smoke: SmokeLook = "auto",
 ) -> None:
     """Make triples of smoky picture, clean picture and smoke map."""
     from curate.export.options import format_named, size_named
     from desmoke.synthesis.triples import synthesise
 
     with progress_bar() as progress:
-        made = synthesise(
-            source, out, number, size_named(size), seed, format_named(layout), progress
+        made, remarks = synthesise(
+            source, out, number, size_named(size), seed, format_named(layout), progress, smoke
         )
-    print(f"Wrote {count(made, 'triple')} to {out}.")
+    print(f"Wrote {count(made, 'triple')} to {out}.", *remarks, sep="\n")

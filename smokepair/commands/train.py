@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from smokepair.terminal.arguments import SmokeLook
+
 commands = typer.Typer()
 
 _PANEL = "Desmoking"
@@ -44,6 +46,7 @@ def train(
         bool | None, typer.Option(help="Mixed precision; by default on a GPU only.")
     ] = None,
     seed: Annotated[int | None, typer.Option(metavar="N")] = None,
+    smoke: SmokeLook = "auto",
     checkpoint_s: Annotated[
         float, typer.Option(metavar="S", help="Validate and save this often.")
     ] = 60.0,
@@ -65,5 +68,6 @@ def train(
         backbone=backbone,
         start_from=start_from,
         seed=seed,
+        smoke=smoke,
     )
     training.train(data, run, recipe, fine_tune, mixed, typer.echo, checkpoint_s)

@@ -16,6 +16,12 @@ Yes = Annotated[bool, typer.Option("--yes", help="Confirm that real hardware may
 RigFile = Annotated[
     Path | None, typer.Option(metavar="FILE", help="By default the project's last rig.")
 ]
+SmokeLook = Annotated[
+    str,
+    typer.Option(
+        "--smoke", metavar="LOOK|PAIRS", help="auto, room, endoscope, or pairs to imitate."
+    ),
+]
 Format = Annotated[
     str, typer.Option("--format", metavar="NAME", help=f"One of {', '.join(FORMATS)}.")
 ]

@@ -10,6 +10,7 @@ from curate.project.labels import Label
 from curate.project.project import Project
 from curate.select.settings import load_settings
 from curate.splits.assign import load_rule
+from curate.splits.match_views import CHECKED
 from smokekit.meter.version import METER_VERSION
 
 
@@ -46,8 +47,11 @@ def provenance_of(
             "Pairs with a `source_file` come from another dataset, whose credit they keep."
         )
     if options.split:
-        tie = "" if rule.by == "scene" else f", and no level of “{rule.by}”,"
-        method.append(f"No scene or view{tie} is in two splits (seed {rule.seed}).")
+        tie = "" if rule.by == "scene" else f", and so does each level of “{rule.by}”"
+        method.append(
+            f"Each scene lies in one split, with the scenes that were found to show its view{tie} "
+            f"(seed {rule.seed}). {CHECKED}"
+        )
     if has_clocks:
         method.append(f"Burnt-in clocks are {CLOCK_OUTCOMES[options.clock]}.")
     of_takes = {

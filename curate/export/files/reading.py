@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from curate.export.files.writer import RECORDS
-from smokekit.arrays import Field
+from curate.export.files.writer import DETAILS, MASKED, RECORDS
+from smokekit.arrays import Field, Mask
 from smokekit.errors import SmokepairError
 from smokekit.video.pictures.maps import decode, read_map
 from smokekit.video.pictures.reading import read_picture
@@ -33,6 +33,10 @@ class StoredPair:
     def masks(self) -> list[str]:
         """The roles of its export's masks, whether or not it has them."""
         return [key.removesuffix("_file") for key in self.row if re.fullmatch(r"mask\d+_file", key)]
+
+    def usable(self) -> Mask | None:
+        """Return the pixels that are not blacked out, or None if all are usable."""
+        return self.read(MASKED) == 0 if self.has(MASKED) else None
 
     def read(self, role: str) -> Field:
         """Return a picture as BGR, or a label as it is stored."""
@@ -58,6 +62,16 @@ def _members(shard: Path, written_ns: int) -> dict[str, tuple[int, int]]:
 def is_export(folder: Path) -> bool:
     """Whether a folder is the top of an export, or of a synthetic set."""
     return (folder / RECORDS).is_file()
+
+
+def read_scenes(folder: Path) -> dict[str, dict[str, str]]:
+    """Return the attributes of an export's scenes."""
+    try:
+        return dict(json.loads((folder / DETAILS).read_text("utf-8-sig"))["scenes"])
+    except FileNotFoundError:
+        return {}
+    except (ValueError, TypeError, KeyError) as error:
+        raise SmokepairError(f"{folder / DETAILS} is damaged: {error}.") from error
 
 
 def read_export(folder: Path) -> list[StoredPair]:

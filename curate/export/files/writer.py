@@ -14,13 +14,17 @@ from typing import Any, Self
 import numpy as np
 
 from curate.export.files.layouts import FOLDER_LAYOUTS
-from smokekit.arrays import Field, Picture
+from curate.splits.names import TRAIN, VALIDATION
+from smokekit.arrays import Field, Picture, Size, size_of
 from smokekit.checksums import CHECKSUMS, sha256_of
 from smokekit.video.pictures.maps import encode
 
-RECORDS = "pairs.jsonl"
+RECORDS, DETAILS = "pairs.jsonl", "dataset.json"
+MASKED = "masked"
+"""The role of a map of the pixels that are blacked out. An export has it only if it needs it."""
 
 _DATE = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d[\d:.Z+-]*)?")
+_NO_LABEL = "no-label.png"
 _SHARD_BYTES, _SHARD_SAMPLES = 1_000_000_000, 1000
 
 
@@ -31,13 +35,14 @@ class Blob:
     data: bytes
     suffix: str
     sha256: str
+    size: Size
 
     @classmethod
     def of(cls, values: Field) -> Self:
         """Encode bytes as PNG, and floating-point values as TIFF."""
         suffix = ".tiff" if values.dtype.kind == "f" else ".png"
         data = encode(values)
-        return cls(data, suffix, hashlib.sha256(data).hexdigest())
+        return cls(data, suffix, hashlib.sha256(data).hexdigest(), size_of(values))
 
 
 class Clean:
@@ -74,6 +79,9 @@ class Writer:
         self.roles = [*(["pair"] if layout == "pix2pix" else ["smoky", "clean"]), *extras]
         self.records: list[dict[str, Any]] = []
         self.checksums: dict[str, str] = {}
+        self.sizes: set[Size] = set()
+        self.size_bytes = 0
+        self._stand_in: Sample | None = None
         self._shards: dict[str, tuple[str, tarfile.TarFile]] = {}
         self._shard_counts: dict[str, int] = defaultdict(int)
 
@@ -88,6 +96,14 @@ class Writer:
     def add(self, sample: Sample) -> None:
         """Write a sample."""
         head = {"id": sample.id, "split": sample.split}
+        width, height = sample.files[self.roles[0]].size
+        self.sizes.add((width // 2 if self.layout == "pix2pix" else width, height))
+        if sample.split == TRAIN and not self._stand_in:
+            self._stand_in = sample
+        if MASKED in sample.files and MASKED not in self.roles:
+            self.roles.append(MASKED)
+            for record in self.records:
+                record[f"{MASKED}_file"] = ""
         if layout := FOLDER_LAYOUTS.get(self.layout):
             paths = {}
             for role, blob in sample.files.items():
@@ -108,8 +124,32 @@ class Writer:
 
     def write_text(self, path: str, text: str) -> None:
         """Write one more file."""
-        data = text.encode()
+        self.write_bytes(path, text.encode())
+
+    def write_bytes(self, path: str, data: bytes) -> None:
+        """Write one more file."""
         self._put(path, data, hashlib.sha256(data).hexdigest())
+
+    def fill_needed_folders(self) -> list[str]:
+        """Copy one train pair to each empty folder that the trainer opens, and say what matters."""
+        layout, sample = FOLDER_LAYOUTS.get(self.layout), self._stand_in
+        if not layout or not sample:
+            return []
+        lacking = layout.needs_validation and all(
+            row["split"] != VALIDATION for row in self.records
+        )
+        for folder in (*layout.also_opened, *([layout.folders[1]] if lacking else [])):
+            for role, place in layout.files.items():
+                name, blob = (
+                    place.format(id=sample.id, reference=sample.reference),
+                    sample.files[role],
+                )
+                self._put(f"{folder}/{name}{blob.suffix}", blob.data, blob.sha256)
+        said = (
+            f"There is no validation set, so {layout.folders[1]} holds one train pair for the "
+            "trainer to start with. Its validation scores mean nothing."
+        )
+        return [said] if lacking else []
 
     def write_records(self) -> None:
         """End the samples, and list them."""
@@ -121,6 +161,9 @@ class Writer:
             by_split[record["split"]].append(_beside_its_split(record))
         _keep_dates_text(list(by_split.values()))
         for split, rows in by_split.items():
+            # Hugging Face refuses a column that is empty all through one split.
+            if any(_NO_LABEL in row.values() for row in rows):
+                self.write_bytes(f"{split}/{_NO_LABEL}", encode(np.zeros((1, 1), np.uint8)))
             self.write_text(f"{split}/metadata.jsonl", _lines(rows))
 
     def finish(self) -> None:
@@ -132,6 +175,7 @@ class Writer:
         (self.folder / path).parent.mkdir(parents=True, exist_ok=True)
         (self.folder / path).write_bytes(data)
         self.checksums[path] = sha256
+        self.size_bytes += len(data)
 
     def _pack(self, split: str, members: dict[str, bytes]) -> str:
         if split not in self._shards:
@@ -143,6 +187,7 @@ class Writer:
         for name, data in members.items():
             entry = tarfile.TarInfo(name)
             entry.size = len(data)
+            self.size_bytes += len(data)
             shard.addfile(entry, io.BytesIO(data))
         if shard.offset > _SHARD_BYTES or len(shard.getmembers()) >= _SHARD_SAMPLES * len(members):
             self._close_shard(split)
@@ -162,9 +207,11 @@ def _beside_its_split(record: dict[str, Any]) -> dict[str, Any]:
     """Return a record as Hugging Face reads it, which takes `_file_name` to mean a picture."""
     row = {}
     for key, value in record.items():
-        placed = key.endswith("_file") and key != "source_file"
-        name = f"{key}_name" if key in ("smoky_file", "clean_file") else key
-        row[name] = value.removeprefix(f"{record['split']}/") if placed else value
+        if key.endswith("_file") and key != "source_file":
+            value = value.removeprefix(f"{record['split']}/")
+            row[f"{key}_name"] = value or _NO_LABEL
+        if key not in ("smoky_file", "clean_file"):
+            row[key] = value
     del row["split"]
     return row
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from curate.splits.match_views import black_border
 from smokekit.arrays import Field, Mask, Picture, size_of
+from smokekit.imaging.borders import black_border
 from smokekit.meter.maps import Map
 from smokekit.meter.meter import engine
 from smokekit.meter.pyramid import build_pyramid

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from curate.export.files.writer import Blob
+from curate.export.files.writer import MASKED, Blob
 from curate.export.pictures.mask_and_crop import Framing
 from curate.project.labels import Label, LabelKind
 from smokekit.video.pictures.maps import decode
@@ -48,7 +48,9 @@ class Columns:
         """Return the label files, and the columns, that all of one eye's samples share."""
         files: dict[str, Blob] = {}
         facts: dict[str, Any] = dict(zip(_WINDOW, framing.window, strict=True))
-        facts["masked_share"] = framing.hidden_share(eye)
+        hidden = framing.hidden(eye)
+        facts["masked_share"] = 0.0 if hidden is None else round(float(hidden.mean()) / 255, 5)
+        files |= {} if hidden is None else {MASKED: Blob.of(hidden)}
         facts |= framing.intrinsics() if self.calibrated else {}
         facts |= {"depth_by": ""} if self.depth else {}
         for role in self.masks.values():

@@ -90,12 +90,12 @@ class Framing:
             ]
         return dict(zip(("fx", "fy", "cx", "cy", "baseline_mm"), values, strict=True))
 
-    def hidden_share(self, eye: int) -> float:
-        """Return how much of an exported picture is masked."""
+    def hidden(self, eye: int) -> Picture | None:
+        """Return 255 where an exported picture is masked, even in part, or None for nowhere."""
         if (hidden := self._hidden[eye]) is None:
-            return 0.0
-        level = self._rectified(eye, hidden, nearest=True)
-        return round(float(self._cut(level, cv2.INTER_NEAREST_EXACT).mean()), 5)
+            return None
+        touched = self.smooth_map(eye, hidden * np.uint8(255)) > 0
+        return touched * np.uint8(255) if touched.any() else None
 
     def _place(self, points: Field) -> Field:
         return np.asarray((points - self.window[:2] + 0.5) * self._scale - 0.5)

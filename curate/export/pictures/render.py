@@ -25,9 +25,9 @@ from curate.project.pictures import TakePictures
 from curate.project.project import Project
 from curate.project.records import FrameRow
 from curate.select.settings import settings_of
-from curate.splits.match_views import black_border
 from smokekit.arrays import Mask, Picture, Region, size_of
 from smokekit.errors import SmokepairError
+from smokekit.imaging.borders import black_border
 from smokekit.meter.meter import Meter
 from smokekit.meter.pyramid import build_pyramid
 from smokekit.video.footage import Frame

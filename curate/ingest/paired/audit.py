@@ -7,9 +7,9 @@ from curate.curator import curate_take
 from curate.project.frames import list_frames
 from curate.project.project import Project
 from curate.project.records import Reason
-from curate.splits.assign import view_links
 from curate.splits.match_views import connected
 from curate.splits.names import SPLITS
+from curate.splits.view_links import view_links
 from smokekit.progress import Progress, silent
 from smokekit.words import count, listed
 

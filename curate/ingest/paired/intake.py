@@ -32,7 +32,7 @@ from smokekit.video.stereo import Layout
 from smokekit.video.table import FrameTable
 from smokekit.words import listed
 
-_SKETCH = (160, 90)
+_SKETCH_PX = 192
 _MOST_BORDER = 0.25  # Of the shorter side, for both edges together.
 _TINY = (48, 27)
 _TWIN_MEAN, _TWIN_MOST = 0.6, 4  # In grey levels: what saving as JPEG does, and smoke does not.
@@ -166,7 +166,8 @@ def _without_smoke(
 
 def _reduced(picture: Picture) -> tuple[Picture, Picture]:
     """Return a picture small enough to match its view, and smaller still to find its copies."""
-    sketch = cv2.resize(picture, _SKETCH, interpolation=cv2.INTER_AREA)
+    size = [max(1, _SKETCH_PX * side // max(size_of(picture))) for side in size_of(picture)]
+    sketch = cv2.resize(picture, size, interpolation=cv2.INTER_AREA)
     return sketch, cv2.resize(sketch, _TINY, interpolation=cv2.INTER_AREA)
 
 
@@ -175,8 +176,7 @@ def _by_view(pairs: list[FilePair], seen: dict[Path, _Seen]) -> Iterator[list[Fi
     for pair in pairs:
         alike[seen[pair.clean].sha256].append(pair)
     sets = list(alike.values())
-    matches = match_views(decode(seen[its[0].clean].sketch) for its in sets)
-    links = ((at, other) for at, its in enumerate(matches) for other, _ in its)
+    links = match_views(decode(seen[its[0].clean].sketch) for its in sets)
     for group in connected(range(len(sets)), links):
         yield [pair for at in group for pair in sets[at]]
 

@@ -75,6 +75,7 @@ class ExportDialog(QDialog):
         self.transmission, self.split = QCheckBox("Add transmission maps"), QCheckBox("Split it")
         self.split.setChecked(True)
         self.reviewed_only = QCheckBox("Only takes that are marked as reviewed")
+        self.figures = QCheckBox("Add figures for a paper")
         self.about = {name: QLineEdit() for name in vars(About())}
         self.about["authors"].setPlaceholderText("Name; name")
         self.about["version"].setPlaceholderText("1.0.0")
@@ -85,6 +86,7 @@ class ExportDialog(QDialog):
             options.addRow(name, field)
         options.addRow(row(self.split, self.transmission))
         options.addRow(self.reviewed_only)
+        options.addRow(self.figures)
         card.addRow(label("The dataset card", bold=True))
         for name, field in self.about.items():
             card.addRow(name.capitalize(), field)
@@ -120,7 +122,7 @@ class ExportDialog(QDialog):
         for box in self.choices.values():
             box.setCurrentIndex(0)
         self.max_test.setValue(0)
-        for tick in (self.split, self.transmission, self.reviewed_only):
+        for tick in (self.split, self.transmission, self.reviewed_only, self.figures):
             tick.setChecked(tick is self.split)
         self.reveal.setEnabled(False)
 
@@ -163,6 +165,7 @@ class ExportDialog(QDialog):
             max_test=self.max_test.value() or None,
             split=self.split.isChecked(),
             reviewed_only=self.reviewed_only.isChecked(),
+            figures=self.figures.isChecked(),
         )
 
     def _start(self) -> None:

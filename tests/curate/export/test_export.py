@@ -14,8 +14,11 @@ import pytest
 from curate.export.card.about import change_about
 from curate.export.export import export
 from curate.export.files.layouts import FORMATS
+from curate.export.files.reading import read_export
 from curate.export.options import Options
 from curate.export.pictures.find_clocks import find_clocks
+from curate.labels.masks import Labeller, Stroke
+from curate.project.frames import references_in_use
 from curate.project.project import Project
 from curate.review.review import Review
 from curate.select.change_settings import change_settings
@@ -272,3 +275,50 @@ def test_check_names_what_is_missing_or_changed(lab, run, tmp_path):
     result = run("check", project.root)
     assert result.code == 1 and "2 problems" in result.out
     assert "frames-0: " in result.err and "is missing" in result.err and "checksum" in result.err
+
+
+def test_hugging_face_loads_labels_as_pictures_and_reads_the_cards_header(run, project, tmp_path):
+    import datasets
+    from huggingface_hub import DatasetCard
+
+    for view in range(3):
+        add_take(project, f"scene {view}", small_pictures(view))
+    Labeller(project, references_in_use(project, [1])[0]).brush(
+        "tip", [Stroke([(50, 50)], 5, True)]
+    )
+    np.save(tmp_path / "depth.npy", np.full((108, 192), 81.5, np.float32))
+    Labeller(project, references_in_use(project, [2])[0]).import_depth(tmp_path / "depth.npy", 1)
+    Review(project, project.take(3)).ignore([(0, 0, 0.25, 0.25)])
+    run("about", project.root, "licence=CC BY-NC 4.0")
+    run("export", project.root, out := tmp_path / "out", "--transmission")
+    loaded = datasets.load_dataset("imagefolder", data_dir=str(out), cache_dir=tmp_path / "cache")
+    rows = {row["scene"]: row for split in loaded.values() for row in split}
+    for scene, role, most in (("0", "mask1", 255), ("1", "depth", 81.5), ("2", "masked", 255)):
+        assert np.asarray(rows[f"scene {scene}"][role]).max() == most
+        assert sorted(row[role].size for row in rows.values()) == [(1, 1), (1, 1), (192, 108)]
+    assert rows["scene 0"]["transmission"].size == (192, 108)
+    card = DatasetCard.load(out / "README.md")
+    assert (card.data.license, card.data.size_categories) == ("cc-by-nc-4.0", ["n<1K"])
+    assert "192×108" in card.text and "/smoky/0001-" in card.text
+
+
+@pytest.mark.parametrize(
+    ("layout", "opened"),
+    [
+        ("dehazeformer", ["smoke/test/hazy", "smoke/test/GT"]),
+        ("ffa-net", [f"RESIDE/{its}/hazy" for its in ("OTS", "SOTS/indoor", "SOTS/outdoor")]),
+    ],
+)
+def test_a_trainer_finds_its_folders_and_the_export_says_what_it_cannot_load(
+    run, project, tmp_path, layout, opened
+):
+    for view, size in enumerate([(192, 108), (256, 256)]):
+        add_take(project, f"scene {view}", small_pictures(view, size=size))
+    said = run("export", project.root, out := tmp_path / "out", "--format", layout).out
+    trained = [pair.row["id"] for pair in read_export(out) if pair.row["split"] == "train"]
+    for folder in opened:
+        (stand_in,) = (out / folder).iterdir()
+        assert stand_in.stem.endswith(trained[0])
+    assert "Pictures of 192×108 are too small" in said and "scores mean nothing" in said
+    assert ("mixed sizes" in said) == (layout == "ffa-net")
+    assert "python " in (out / "README.md").read_text() and run("check", out).code == 0

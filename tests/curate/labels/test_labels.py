@@ -126,8 +126,9 @@ def test_imported_maps_are_carried_to_every_pair(run, project, tmp_path):
         assert (label_of(tmp_path / "out", row, "mask1") == 255 * (depth > 9000)).all()
     assert len(rows) == 3 and "model-labelled" not in (tmp_path / "out/README.md").read_text()
     run("reference", project.root, take, 1)
-    assert "labels on frame 0 are left out" in run("export", project.root, tmp_path / "out").out
-    assert run("labels", project.root, take, "--frame", 0, "--remove-depth").code == 0
+    run("export", project.root, tmp_path / "out")
+    assert all(row["depth_file"] and row["reference_frame"] for row in exported(tmp_path / "out"))
+    assert run("labels", project.root, take, "--frame", 1, "--remove-depth").code == 0
 
 
 def test_a_model_that_cannot_be_had_is_named(run, project, tmp_path):

@@ -2,9 +2,12 @@
 
 import tempfile
 from collections import defaultdict
+from functools import cache
 from pathlib import Path
 
+import cv2
 import numpy as np
+import skimage.data
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -16,10 +19,12 @@ from curate.review.review import Review
 from curate.splits.assign import assign_splits
 from curate.splits.balance import balance, spread_evenly
 from curate.splits.match_views import connected, match_views
+from curate.splits.names import SPLITS
 from smokekit.scenes.catalogue import SETTINGS, make_scene
 from smokekit.scenes.scene import Sensor
 from tests.helpers.exports import exported
-from tests.helpers.small_takes import SMALL, add_take, small_pictures
+from tests.helpers.small_takes import SIZE, SMALL, add_take, small_pictures
+from tests.helpers.views import altered, as_thumbnail, random_copy
 
 TAKE = st.tuples(st.sampled_from("ABCDE"), st.integers(0, 4), st.booleans(), st.booleans())
 
@@ -88,9 +93,44 @@ def test_views_are_told_apart_and_recognised_after_a_nudge():
     scenes = [make_scene(setting, seed, SMALL) for setting in SETTINGS for seed in range(3)]
     pictures = [Sensor(rng, scene).expose(scene.clean) for scene in scenes]
     nudged = [(0.5 * picture[6:-4, 14:-4]).astype(np.uint8) for picture in pictures]
-    matches = match_views(pictures + nudged)
-    links = [(at, other) for at, its in enumerate(matches) for other, _ in its]
+    links = match_views(pictures + nudged)
     assert connected(range(30), links) == [[at, at + 15] for at in range(15)]
+
+
+@cache
+def unrelated_views():
+    photographs = [getattr(skimage.data, name)() for name in ("astronaut", "coffee", "chelsea")]
+    scenes = [make_scene(setting, 50, (384, 216)).clean for setting in SETTINGS]
+    return [cv2.resize(cv2.convertScaleAbs(its), (384, 216)) for its in photographs + scenes]
+
+
+@given(st.integers(0, 10**6))
+@settings(max_examples=8)
+def test_mirrored_turned_barred_squeezed_and_zoomed_copies_join_their_own_view(seed):
+    rng, views = np.random.default_rng(seed), unrelated_views()
+    copies = [random_copy(view, rng)[0] for view in views]
+    links = match_views(map(as_thumbnail, views + copies))
+    assert connected(range(16), links) == [[at, at + 8] for at in range(8)]
+
+
+def test_the_same_burnt_in_text_and_border_do_not_join_views():
+    pictures = [cv2.convertScaleAbs(make_scene("endoscope", at, SIZE).clean) for at in range(4)]
+    for picture in (pictures := pictures + [view.copy() for view in unrelated_views()[:4]]):
+        for place in ((5, 20), (170, 205)):
+            cv2.putText(picture, "CAM 2 GAIN 14 dB", place, 0, 0.7, (255,) * 3, 2)
+    assert not match_views([*map(as_thumbnail, pictures), np.zeros((3, 192, 3), np.uint8)])
+
+
+def test_a_mirrored_take_that_comes_later_moves_its_view_to_test(run, project):
+    for view in range(3):
+        add_take(project, f"S{view}", small_pictures(view))
+    before = assign_splits(project).of_scene
+    first, other = (next(name for name in before if before[name] == its) for its in SPLITS[:2])
+    pictures = small_pictures(int(first[1]), size=SIZE, seed=4)
+    add_take(project, other, [altered(its, mirror=True, zoom=1.3) for its in pictures])
+    said = run("export", project.root, project.root / "out").out
+    assert "Moved to test" in said and set(assign_splits(project).of_scene.values()) == {"test"}
+    assert "may not be recognised" in (project.root / "out/README.md").read_text()
 
 
 @given(st.integers(0, 99), st.integers(3, 40))

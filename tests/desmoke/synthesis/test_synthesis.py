@@ -5,6 +5,9 @@ import json
 import numpy as np
 import pytest
 
+from desmoke.synthesis.looks import endoscope, fitted_look, look_for
+from desmoke.synthesis.smoke import add_smoke
+from desmoke.synthesis.sources import clean_pictures
 from smokekit.imaging.model import WHITEST
 from tests.helpers.small_takes import add_take, small_pictures, write_frames
 
@@ -21,6 +24,8 @@ def test_synthesis_is_seeded_and_its_map_is_true(run, tmp_path, layout):
     assert sums[0] == sums[1] != sums[2]
     triples = read_export(tmp_path / "a")
     assert len(triples) == 21 and len({triple.row["thickness"] for triple in triples}) == 3
+    sides = {(triple.row["scene"], triple.row["split"]) for triple in triples}
+    assert sides == {("0.png", "validation"), ("1.png", "train")}
     for triple in triples:
         smoky, clean, smoke = (
             triple.read(role).astype(float) for role in ("smoky", "clean", "smoke")
@@ -39,3 +44,28 @@ def test_synthesis_from_a_project_uses_its_train_split_alone(run, project, tmp_p
     rows = map(json.loads, (tmp_path / "out/pairs.jsonl").read_text().splitlines())
     trained = [f"{take.name}, frame 0" for take in project.takes() if take.split == "train"]
     assert [row["scene"] for row in rows] == trained * 8
+
+
+def test_smoke_in_an_endoscope_dims_nothing_and_is_not_the_colour_of_tissue():
+    for at, source in enumerate(clean_pictures("simulated")[:40:2]):
+        made = add_smoke(clean := source.read(), np.random.default_rng(at), endoscope)
+        lift = made.smoky.astype(float) - clean
+        assert (
+            np.quantile(lift.mean(2), 0.02) > -2 and lift[..., 0].mean() > 0.8 * lift[..., 2].mean()
+        )
+    assert look_for(clean) == "endoscope" and look_for(small_pictures(0)[0]) == "room"
+
+
+@pytest.mark.parametrize("colour", [(250, 215, 170), (30, 30, 34)])
+def test_fitted_smoke_has_the_colour_and_amount_of_the_pairs(run, tmp_path, colour):
+    clean = small_pictures(0)[0]
+    smoky = [(clean * t + np.multiply(colour, 1 - t)).astype(np.uint8) for t in (0.7, 0.6)]
+    look = fitted_look((picture, clean) for picture in smoky)
+    made = [add_smoke(clean, np.random.default_rng(at), look).smoky for at in range(20)]
+    assert np.mean(made, (0, 1, 2)) == pytest.approx(np.mean(smoky, (0, 1, 2)), abs=8)
+    write_frames(tmp_path / "pairs/smoky", smoky)
+    source = write_frames(tmp_path / "pairs/clean", [clean] * 2)
+    arguments = "synth", source, tmp_path / "out", "--size", "64x64", "--smoke"
+    assert run(*arguments, tmp_path / "pairs").code == 0
+    assert '"look": "fitted"' in (tmp_path / "out/pairs.jsonl").read_text()
+    assert run(*arguments, "endoscop").refused("endoscope", "folder of pairs")

@@ -65,9 +65,13 @@ def test_training_then_fine_tuning_removes_smoke(run, project, clean, tmp_path):
     options = "--epochs", 5, "--fine-tune", out, "--fine-tune-epochs", 100, *QUICK
     assert run("train", clean, tmp_path / "run", *options).code == 0
     assert [(row["stage"], row["step"]) for row in log_of(tmp_path / "run")] == [
-        ("Training", "20"),
+        ("Training", "10"),
         ("Fine-tuning", "75"),
     ]
+    first, last = (tmp_path / f"run/{name}.safetensors" for name in ("first-stage", "model"))
+    assert first.read_bytes() != last.read_bytes()
+    assert first.stat().st_mode == last.stat().st_mode == (tmp_path / "run/log.csv").stat().st_mode
+    assert run("desmoke", out, tmp_path / "before", "--weights", first).code == 0
     run("desmoke", out, tmp_path / "results", "--weights", tmp_path / "run")
     assert run("desmoke", out, tmp_path / "results").refused("results of")
     found = run("evaluate", tmp_path / "results", "--truth", out, "--json").lines[0]
