@@ -11,6 +11,7 @@ from collections import defaultdict
 from pathlib import Path
 from statistics import median
 
+from benchmarks.speed_inputs import H264, inputs, long_take, remade
 from curate.export.files.reading import read_export
 from curate.project.project import Project
 from curate.select.change_settings import change_settings
@@ -19,80 +20,12 @@ from smokekit.scenes.catalogue import SETTINGS, make_scene
 from tests.helpers import synthetic_takes as synthetic
 from tests.helpers.rigs import APP
 
-H264 = "-preset", "veryfast", "-crf", "21", "-g", "60", "-sc_threshold", "0"
-
 _STOPWATCH = """
 import resource, subprocess, sys, time
 started = time.perf_counter()
 subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
 print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 """
-
-
-def long_take(folder, keyframe_s):
-    """Return two minutes of 1080p H.264 at 30 frames a second: clean, to white-out, and back."""
-    master, path = folder / "master.mp4", folder / f"keyframe-{keyframe_s}s.mp4"
-    folder.mkdir(exist_ok=True)
-    if not master.exists():
-        scene = make_scene("daylight", 9003, (1920, 1080))
-        curve = [(0, 0), (8, 0), (20, 0.6), (45, 0.95), (55, 0.95), (80, 0.35), (112, 0), (120, 0)]
-        script = synthetic.Script(scene.clean, curve, depth=scene.depth, fps=5)
-        synthetic.write_video(master, script.pictures(), 5, crf="14", preset="ultrafast")
-    if not path.exists():
-        encoding = [
-            "-preset",
-            "veryfast",
-            "-crf",
-            "21",
-            "-g",
-            str(30 * keyframe_s),
-            "-sc_threshold",
-            "0",
-        ]
-        filters = ["-vf", "framerate=30,noise=c0s=5:c0f=t"]
-        subprocess.run(
-            ["ffmpeg", "-v", "error", "-i", master, *filters, *encoding, path], check=True
-        )
-    return path
-
-
-def remade(source, name, *options):
-    """Return a video made from another with FFmpeg."""
-    if not (path := source.with_name(name)).exists():
-        subprocess.run(["ffmpeg", "-v", "error", "-i", source, *options, path], check=True)
-    return path
-
-
-def quickened(source, name, *options, scale="iw"):
-    """Return a take played four times as fast, so that it lasts 30 s and still rises and falls."""
-    return remade(source, name, "-vf", f"setpts=PTS/4,fps=30,scale={scale}:-2", *options)
-
-
-def inputs(folder):
-    """Return, by name, how to get each list of videos."""
-    take = long_take(folder, 2)
-    x265 = "-x265-params", "keyint=60:min-keyint=60:scenecut=0:log-level=error"
-
-    def batch():
-        short = quickened(take, "720p.mp4", *H264, scale=1280)
-        return [
-            remade(short, f"720p-{at}.mp4", "-c", "copy", "-metadata", f"title={at}")
-            for at in range(20)
-        ]
-
-    return {
-        "H.264, keyframe every 2 s": lambda: [take],
-        "H.264, keyframe every 10 s": lambda: [long_take(folder, 10)],
-        "HEVC": lambda: [
-            remade(take, "hevc.mp4", "-c:v", "libx265", "-preset", "ultrafast", "-crf", "22", *x265)
-        ],
-        "MJPEG": lambda: [remade(take, "mjpeg.avi", "-c:v", "mjpeg", "-q:v", "3")],
-        "Lossless, 30 s": lambda: [
-            quickened(take, "ffvhuff.nut", "-c:v", "ffvhuff", "-pix_fmt", "yuv422p")
-        ],
-        "4K H.264, 30 s": lambda: [quickened(take, "4k.mp4", *H264, scale=3840)],
-        "20 videos of 720p, 30 s each": batch,
-    }
 
 
 def measured(*commands):
@@ -110,42 +43,33 @@ def ours(folder, videos):
     for name in ("project", "out"):
         shutil.rmtree(folder / name, ignore_errors=True)
     project = folder / "project"
-    return measured([*APP, "import", project, *videos], [*APP, "export", project, folder / "out"])
+    eyes = ["--stereo", "side-by-side"] if videos[0].stem == "stereo" else []
+    return measured(
+        [*APP, "import", project, *videos, *eyes], [*APP, "export", project, folder / "out"]
+    )
 
 
-def peers(folder, videos):
-    """Return the seconds of the script, and of FFmpeg."""
+def script(folder, videos):
     shutil.rmtree(out := folder / "peer", ignore_errors=True)
     out.mkdir()
-    script = [sys.executable, Path(__file__).with_name("lab_script.py"), out, *videos]
-    sampling = (
-        ["ffmpeg", "-v", "error", "-i", video, "-vf", "fps=0.5", out / f"{video.stem}-%03d.png"]
-        for video in videos
-    )
-    return measured(script)[0], measured(*sampling)[0]
+    return measured([sys.executable, Path(__file__).with_name("lab_script.py"), out, *videos])[0]
 
 
 def compare(folder, names, runs):
     print(
-        "| Input | Smokepair | Script | FFmpeg | Our pairs | Bands | Script's pairs | Our memory |"
+        "| Input | Smokepair | Script | Ratio | Our pairs | Bands | Script's pairs | Our memory |"
     )
     for name in names:
         videos = inputs(folder)[name]()
-        rounds = [(*ours(folder, videos), *peers(folder, videos)) for _ in range(runs)]
-        seconds, memory, script, ffmpeg = map(median, zip(*rounds, strict=True))
+        rounds = [(*ours(folder, videos), script(folder, videos)) for _ in range(runs)]
+        seconds, memory, theirs = map(median, zip(*rounds, strict=True))
         densities = [pair.row["density"] for pair in read_export(folder / "out")]
-        counts = (
-            len(densities),
-            sum(map(bool, band_counts(densities))),
-            len(list(folder.glob("peer/*/smoky/*"))),
+        bands = sum(map(bool, band_counts(densities)))
+        counts = len(densities), bands, len(list(folder.glob("peer/*/smoky/*")))
+        times = f"{seconds:.1f} s", f"{theirs:.1f} s", f"{theirs / seconds:.1f}×"
+        print(
+            "|", " | ".join(map(str, (name, *times, *counts, f"{memory:.0f} MB"))), "|", flush=True
         )
-        cells = (
-            name,
-            *(f"{time_s:.1f} s" for time_s in (seconds, script, ffmpeg)),
-            *counts,
-            f"{memory:.0f} MB",
-        )
-        print("|", " | ".join(map(str, cells)), "|", flush=True)
 
 
 def answers(folder):
@@ -158,6 +82,17 @@ def answers(folder):
     print("; ".join(f"{name}: {median(times):.2f} s" for name, times in spent.items()))
 
 
+def small_views(folder):
+    views = [folder / f"view-{at}.mp4" for at in range(100)]
+    for at, path in enumerate(views):
+        if not path.exists():
+            clean = make_scene(SETTINGS[at % 4], 9700 + at, (384, 216)).clean
+            synthetic.write_video(
+                path, synthetic.Script(clean, [(0, 0), (3, 0), (10, 0.7)]).pictures()
+            )
+    return views
+
+
 def scaling(folder):
     short = remade(long_take(folder, 2), "360p.mp4", "-vf", "scale=640:-2", *H264)
     tenfold = folder / "360p-tenfold.mp4"
@@ -166,13 +101,7 @@ def scaling(folder):
             ["ffmpeg", "-v", "error", "-stream_loop", "9", "-i", short, "-c", "copy", tenfold],
             check=True,
         )
-    views = [folder / f"view-{at}.mp4" for at in range(100)]
-    for at, path in enumerate(views):
-        if not path.exists():
-            clean = make_scene(SETTINGS[at % 4], 9700 + at, (384, 216)).clean
-            synthetic.write_video(
-                path, synthetic.Script(clean, [(0, 0), (3, 0), (10, 0.7)]).pictures()
-            )
+    views = small_views(folder)
     for name, sizes in {"length": ([short], [tenfold]), "takes": (views[:10], views)}.items():
         figures = ["{:.1f} s, {:.0f} MB".format(*ours(folder, videos)) for videos in sizes]
         print(f"ten times the {name}: {' to '.join(figures)}", flush=True)

@@ -20,7 +20,7 @@ from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication
 
 import smokepair
-from benchmarks.speed import long_take
+from benchmarks.speed_inputs import long_take
 from curate.curator import curate_take
 from curate.merge.rows import write_rows
 from curate.project.frames import list_frames

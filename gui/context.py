@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from platformdirs import user_config_path
 from PySide6.QtCore import QObject, QSettings, Qt, QTimer, Signal
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QDialog, QFileDialog, QWidget
 
 from acquire.rig.choice import SecretsNeededError, choose_rig, save_rig
 from acquire.run.operator import NotOffError, Status
@@ -126,6 +126,8 @@ class AppContext(QObject):
                 return project, error
 
         def loaded(found: tuple[Project, Rig | SmokepairError]) -> None:
+            for dialog in self._window.findChildren(QDialog):
+                dialog.done(0)  # It was about the project before.
             self.project, rig = found
             self.rig = rig if isinstance(rig, Rig) else None
             self.unfinished_rig = rig.rig if isinstance(rig, SecretsNeededError) else None

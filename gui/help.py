@@ -1,5 +1,6 @@
 """The manual in a window, and About."""
 
+import re
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QUrl
@@ -14,9 +15,20 @@ from smokekit.version import VERSION
 
 _INSTALLED, _IN_A_CLONE = Path(__file__).with_name("manual"), Path(__file__).parents[1] / "docs"
 _PICTURE_WIDTH = 860
+_UNKNOWN = QTextDocument.ResourceType.UnknownResource
 
 
 class _Browser(QTextBrowser):
+    def doSetSource(self, name: QUrl | str, type: QTextDocument.ResourceType = _UNKNOWN) -> None:
+        super().doSetSource(name, type)
+        block = self.document().begin()
+        while block.isValid():
+            anchor = re.sub(r"[^\w -]", "", block.text().lower()).replace(" ", "-")
+            if block.blockFormat().headingLevel() and anchor == QUrl(name).fragment():
+                top = self.document().documentLayout().blockBoundingRect(block).top()
+                self.verticalScrollBar().setValue(round(top))
+            block = block.next()
+
     def loadResource(self, type: int, name: QUrl | str) -> object:
         found = super().loadResource(type, name)
         if type != QTextDocument.ResourceType.ImageResource.value:

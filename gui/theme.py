@@ -36,6 +36,12 @@ QPushButton[primary=true]:enabled {{ background: palette(highlight); color: whit
 #rail QToolButton {{ background: none; border: none; border-radius: 5px; padding: 6px; }}
 #rail QToolButton:checked {{ background: {tint}; font-weight: bold; }}
 QTreeView::item {{ height: 22px; }}
+QCheckBox::indicator:unchecked, QRadioButton::indicator:unchecked {{
+    background: palette(base); border: 1px solid palette(placeholder-text); border-radius: 2px;
+}}
+QRadioButton::indicator:unchecked {{ border-radius: 6px; }}
+QTableView {{ gridline-color: palette(mid); }}
+QSplitter::handle {{ background: palette(mid); margin: 3px 0; height: 2px; }}
 QGroupBox {{ font-weight: bold; }}
 QProgressBar {{ background: palette(midlight); border: none; border-radius: 4px; }}
 QProgressBar {{ text-align: center; }}

@@ -1,4 +1,4 @@
-"""Measures what `Measurements` lacks. Only this part of curation needs pictures and torch."""
+"""Measures what `Measurements` lacks. Only this part of curation needs pictures and networks."""
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
@@ -46,8 +46,7 @@ class Measurer:
 
     def samples(self, ordinals: Sequence[int]) -> Iterator[list[Sample]]:
         """Yield what each frame shows by itself."""
-        self._source.fetch(ordinals)
-        for frame in map(self._source.reduced, ordinals):
+        for frame in self._source.stream(ordinals, "Reading frames"):
             smalls = [eye.small for eye in frame.eyes]
             texture = np.array([texture_by_tile(small) for small in smalls], np.float16)
             blacks = (np.minimum.reduce(cv2.split(small)) for small in smalls)
@@ -58,11 +57,11 @@ class Measurer:
 
     def readings(self, ordinals: Sequence[int], reference: FrameId) -> Iterator[list[Reading]]:
         """Yield a reading for each eye of each frame, or none where the two sizes differ."""
-        self._source.fetch(ordinals)
         meters = self._meters_of(reference)
         sizes = [meter.reference.size for meter in meters]
+        stream = self._source.stream(ordinals)
         for start in range(0, len(ordinals), _BATCH):
-            frames = [self._source.reduced(at) for at in ordinals[start : start + _BATCH]]
+            frames = list(islice(stream, _BATCH))
             fits = [[eye.size for eye in frame.eyes] == sizes for frame in frames]
             fitting = [frame for frame, fit in zip(frames, fits, strict=True) if fit]
             by_eye = [
@@ -78,7 +77,7 @@ class Measurer:
 
     def light_shift(self, first: int, last: int) -> LightShift:
         """Return how the light differs between two frames."""
-        return light_shift(self._miniatures(first), self._miniatures(last))
+        return light_shift(self._source.miniatures(first), self._source.miniatures(last))
 
     def jumps(self, first: int, last: int) -> list[Jump]:
         """Return the jumps of the light from one frame to another."""
@@ -101,7 +100,7 @@ class Measurer:
         frames = self._source.frames.read([at for run in runs for at in run], _SCAN_WIDTH)
         for done, (gap, run) in enumerate(zip(gaps, runs, strict=True)):
             self._source.progress("Looking between samples", done, len(gaps))
-            ends, oddness = np.array([self._miniatures(at) for at in gap]), {}
+            ends, oddness = np.array([self._source.miniatures(at) for at in gap]), {}
             for frame in (frame for frame in islice(frames, len(run)) if not frame.fault):
                 seen = np.array([miniature(eye) for eye in frame.eyes])
                 beyond = np.maximum(seen - ends.max(0), ends.min(0) - seen).mean(3)
@@ -119,9 +118,6 @@ class Measurer:
     def _spacing_s(self, first: int, last: int) -> float:
         times = self._source.frames.times
         return max(float(times[last] - times[first]) / (last - first), 1e-6)
-
-    def _miniatures(self, ordinal: int) -> list[Field]:
-        return [miniature(eye.small) for eye in self._source.reduced(ordinal).eyes]
 
     def _scan(self, ordinals: Sequence[int]) -> Iterator[tuple[int, list[Field]]]:
         for frame in self._source.frames.read(ordinals, _SCAN_WIDTH):

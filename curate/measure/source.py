@@ -1,8 +1,7 @@
 """Where measuring gets its frames from."""
 
-import pickle
-import tempfile
-from collections.abc import Callable, Iterable, Iterator
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol, Self
@@ -10,9 +9,14 @@ from typing import Any, Protocol, Self
 import cv2
 from numpy.typing import NDArray
 
+from curate.measure.light import miniature
+from curate.measure.spill import Spill
+from smokekit.arrays import Field
 from smokekit.meter.pyramid import Pyramid, build_pyramid
 from smokekit.progress import Progress, silent
 from smokekit.video.footage import Frame
+
+SPILL_BYTES = 200_000_000
 
 _THUMBNAIL_WIDTH = 192
 
@@ -46,7 +50,7 @@ class Reduced:
 
 
 class Source:
-    """Decodes each wanted frame once, and keeps it reduced on disk so that memory stays flat."""
+    """Decodes the wanted frames, and keeps the latest of them reduced."""
 
     def __init__(
         self,
@@ -60,29 +64,41 @@ class Source:
         self.thumbnails: dict[int, bytes] = {}
         self._on_decoded = on_decoded
         scratch.mkdir(parents=True, exist_ok=True)
-        self._spill = tempfile.TemporaryFile(dir=scratch)  # noqa: SIM115 - `close` closes it.
-        self._offsets: dict[int, int] = {}
+        self._reduced = Spill[Reduced](scratch, SPILL_BYTES)
+        self._miniatures = Spill[list[Field]](scratch, math.inf)
 
     def close(self) -> None:
         """Delete the kept frames."""
-        self._spill.close()
+        self._reduced.close()
+        self._miniatures.close()
 
-    def fetch(self, ordinals: Iterable[int], step: str = "Reading frames") -> None:
-        """Decode these frames in one pass, ahead of their use."""
-        missing = set(ordinals) - self._offsets.keys()
-        for done, frame in enumerate(self.frames.read(missing) if missing else (), 1):
-            reduced = Reduced.of(frame)
-            self._offsets[frame.ordinal] = self._spill.seek(0, 2)
-            pickle.dump(reduced, self._spill, pickle.HIGHEST_PROTOCOL)
-            self.thumbnails[frame.ordinal] = thumbnail(reduced.eyes[0])
-            self._on_decoded(frame)
-            self.progress(step, done, len(missing))
+    def stream(self, ordinals: Sequence[int], step: str = "") -> Iterator[Reduced]:
+        """Yield rising frames. Those that are not kept are decoded in one pass."""
+        missing = {at for at in ordinals if at not in self._reduced}
+        decoded = self.frames.read(missing) if missing else iter(())
+        for done, at in enumerate(ordinals, 1):
+            yield self._keep(next(decoded)) if at in missing else self.reduced(at)
+            if step:
+                self.progress(step, done, len(ordinals))
 
     def reduced(self, ordinal: int) -> Reduced:
         """Return one frame, reduced."""
-        self.fetch([ordinal])
-        self._spill.seek(self._offsets[ordinal])
-        reduced: Reduced = pickle.load(self._spill)
+        if ordinal in self._reduced:
+            return self._reduced.get(ordinal)
+        return self._keep(next(self.frames.read([ordinal])))
+
+    def miniatures(self, ordinal: int) -> list[Field]:
+        """Return what shows a change of light in each eye of a frame."""
+        if ordinal not in self._miniatures:
+            self.reduced(ordinal)
+        return self._miniatures.get(ordinal)
+
+    def _keep(self, frame: Frame) -> Reduced:
+        self._reduced.put(frame.ordinal, reduced := Reduced.of(frame))
+        if frame.ordinal not in self._miniatures:
+            self._miniatures.put(frame.ordinal, [miniature(eye.small) for eye in reduced.eyes])
+            self.thumbnails[frame.ordinal] = thumbnail(reduced.eyes[0])
+            self._on_decoded(frame)
         return reduced
 
 

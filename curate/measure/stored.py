@@ -38,6 +38,7 @@ def measurements_of(
 
             pictures = TakePictures(project, take)
             opened.callback(pictures.trim_cache)
+            opened.enter_context(pictures.footage.held_open())
             source = Source(pictures.footage, project.cache, progress, pictures.remember)
             thumbnails.append(opened.enter_context(closing(source)).thumbnails)
             return Measurer(take.id, source, decisions.ignored, partial(read_frame, project))

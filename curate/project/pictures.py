@@ -22,6 +22,7 @@ from smokekit.video.table import FrameTable
 
 CACHE_LIMIT_BYTES = 1_000_000_000
 
+_LONG_S, _LONG_TAKE_BYTES = 600, 200_000_000  # A long take needs the room for measuring.
 _COSTLY = 4  # Frames decoded on the way.
 
 
@@ -59,7 +60,7 @@ class TakePictures:
             ]
         )
         self._prefix = hashlib.sha256(identity.encode()).hexdigest()[:20]
-        self._room = CACHE_LIMIT_BYTES
+        self._room = _LONG_TAKE_BYTES if self.footage.times[-1] > _LONG_S else CACHE_LIMIT_BYTES
 
     def read(self, ordinals: Iterable[int]) -> Iterator[Frame]:
         """Yield these frames in rising order."""

@@ -44,7 +44,7 @@ def fixes_for(snapshot: Snapshot, row: FrameRow) -> list[Fix]:
     if regions := _regions(snapshot, row):
         share = sum((right - left) * (bottom - top) for left, top, right, bottom in regions)
         ignore = partial(Review.ignore, regions=[*snapshot.decisions.ignored, *regions])
-        fixes.append(Fix(f"Mask this region ({share:.0%})", ignore))
+        fixes.append(Fix(f"Mask it: a box of {share:.0%}", ignore))
     if row.reason == Reason.NO_REFERENCE and (lender := snapshot.lender):
         borrow = partial(Review.borrow_reference, lender_id=lender.id)
         fixes.append(Fix(f"Use the reference of {lender.name}", borrow))

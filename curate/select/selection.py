@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 import numpy as np
 
@@ -40,6 +40,7 @@ from curate.select.result import Selection, overlay_chance, selected
 from curate.select.sampler import interval_samples, probes
 from curate.select.settings import Settings
 from smokekit.arrays import Mask
+from smokekit.words import listed
 
 SELECTION_VERSION = "2"
 """Raise this when selection changes: `curate` then selects again."""
@@ -47,6 +48,17 @@ SELECTION_VERSION = "2"
 _ROUNDS = 9
 _CLEANER_SHARE = 0.05
 _PUFF_DENSITY = 0.2  # Between two samples thinner than this, a puff is looked for.
+_LINGERING_S, _FILLING_DENSITY = 10, 0.6
+
+
+def _lingers(frames: Sequence[Comparison]) -> bool:
+    """Whether smoke filled this scene and stayed. No puff then vanishes between two samples."""
+    for smoky, run in groupby(frames, lambda frame: (frame.density or 0) > _PUFF_DENSITY):
+        lasting = [frame for frame in run if smoky and frame.reference]
+        filled = any((frame.density or 0) > _FILLING_DENSITY for frame in lasting)
+        if filled and lasting[-1].time_s - lasting[0].time_s >= _LINGERING_S:
+            return True
+    return False
 
 
 def select_take(
@@ -72,11 +84,9 @@ def select_take(
     with suppress(*give_up):
         frames += selector.insert(decisions.keep.keys() - {frame.ordinal for frame in frames})
     by_hand = decisions.by_hand(selection.clean_frames)
-    warnings = [
-        f"Its reference, frame {at}, lies among frames that were dropped by hand: check it."
-        for at, kept in by_hand.items()
-        if not kept
-    ]
+    among = [str(at) for at, kept in by_hand.items() if not kept]
+    where = f"Its reference, frame {listed(among)}, lies among frames that were dropped by hand"
+    warnings = [f"{where}: check it."] if among else []
     frames.sort(key=lambda frame: frame.ordinal)
     return replace(selection, frames=frames, remarks=selection.remarks + warnings)
 
@@ -196,6 +206,8 @@ class Selector:
 
     def _puffs(self, frames: Sequence[Comparison]) -> set[int]:
         """Return a frame of each puff between two thin frames, or after the last."""
+        if _lingers(frames):
+            return set()
         ends = [frame.ordinal for frame in frames if frame.readings and frame.reference]
         thin = {frame.ordinal for frame in frames if (frame.density or 0) < _PUFF_DENSITY}
         if ends and not self._growing:

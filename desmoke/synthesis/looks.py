@@ -25,6 +25,8 @@ class Haze:
     light: Field
     """What it would store if it were opaque, in BGR."""
     camera: Camera
+    unevenness: float = 0.6
+    """From 0 for an even haze to 1 for billows and dense plumes."""
     jet_chance: float = 0.0
 
 
@@ -44,13 +46,13 @@ def room(rng: np.random.Generator, scene: Field) -> Haze:
     tint = (lamps / lamps.mean()) ** rng.uniform(0, 0.6) * np.exp(rng.normal(0, 0.02, 3))
     shade = Shade(rng.choice(list(_SHADES), p=list(_SHADES.values())))
     light = smoke_light(rng, (2, 2), shade, (tint[0], tint[1], tint[2]), 0)[0, 0]
-    return Haze(blocked, light, Camera(gamma, exposure, balance), jet_chance=0.2)
+    return Haze(blocked, light, Camera(gamma, exposure, balance), unevenness=1, jet_chance=0.2)
 
 
 def endoscope(rng: np.random.Generator, scene: Field) -> Haze:
     """Smoke beside the scope's lamp. It adds far more light than it takes, and is often faint."""
     camera = Camera(rng.uniform(1.0, 1.6))
-    veil = np.clip(np.exp(rng.normal(-2.1, 0.9)), 0, 0.85)  # What black becomes, from 0 to 1.
+    veil = np.clip(np.exp(rng.normal(-2.0, 0.85)), 0, 0.85)  # What black becomes, from 0 to 1.
     shine = rng.uniform(1.3, _BRIGHTEST)
     tint = np.exp(rng.normal((0.06, 0, 0), (0.06, 0.01, 0.05)))
     # Some of the tissue's own light is scattered towards the camera too.

@@ -14,7 +14,7 @@ from smokekit.imaging.jet import Jet
 from smokekit.imaging.model import base_for_density, transmission
 from smokekit.imaging.noise import smooth_noise, smoothstep, swirled_noise
 
-_GRID_WIDTH = 128
+_GRID_WIDTH, _RIM_LEVEL = 128, 35
 
 
 @dataclass(frozen=True)
@@ -36,8 +36,9 @@ def add_smoke(clean: Picture, rng: np.random.Generator, look: Look) -> Smoke:
     )
     small = cv2.resize(clean, grid)
     scene = small.astype(np.float32)
-    haze, pattern = look(rng, scene), _pattern(rng, grid)
-    depth = np.exp(rng.uniform(0, 0.35) * smooth_noise(rng, grid, rng.uniform(1, 5)))
+    haze = look(rng, scene)
+    pattern = _pattern(rng, grid) ** np.float32(haze.unevenness)
+    depth = np.exp(rng.uniform(0, 0.35) * smooth_noise(rng, grid, rng.uniform(1, 3)))
     through = transmission(pattern * base_for_density(pattern, depth, haze.blocked), depth)
     light, camera = _light(rng, scene, haze), haze.camera
     if not np.ptp(
@@ -60,10 +61,17 @@ def add_smoke(clean: Picture, rng: np.random.Generator, look: Look) -> Smoke:
     photo = optics.Photographer(clean.astype(np.float32), camera, grid).take(smoke)
     smoky = cv2.convertScaleAbs(photo.picture)
     hidden = cv2.convertScaleAbs(cv2.resize(photo.opacity, size), alpha=255)
-    if black_border(small).any():  # No smoke shows on an endoscope's border.
+    if _has_rim(small):  # No smoke shows on an endoscope's border.
         border = black_border(clean)
         smoky[border], hidden[border] = clean[border], 0
     return Smoke(smoky, hidden, cv2.mean(hidden)[0] / 255)
+
+
+def _has_rim(small: Picture) -> bool:
+    """Whether black corners end at an edge, as a border does and a dark scene does not."""
+    border = black_border(small).astype(np.uint8)
+    beside = (cv2.dilate(border, np.ones((5, 5), np.uint8)) > border).astype(np.uint8)
+    return max(cv2.mean(small, beside)) > _RIM_LEVEL
 
 
 def _pattern(rng: np.random.Generator, grid: Size) -> Field:

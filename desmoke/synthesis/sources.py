@@ -17,6 +17,7 @@ from curate.project.project import INDEX_NAME, Project
 from curate.project.records import FrameId
 from curate.splits.names import TRAIN
 from desmoke.synthesis.looks import LOOKS, Look, fitted_look, look_for
+from desmoke.synthesis.tissue import vary_tissue
 from desmoke.training.pairs import read_pairs, refuse_a_project
 from smokekit.arrays import Picture, Size, size_of
 from smokekit.errors import SmokepairError
@@ -43,7 +44,11 @@ class CleanPicture:
     name: str
     read: Callable[[], Picture]
     setting: str = ""
-    """`room` or `endoscope`, where that is known."""
+    """For a simulated scene, `room` or `endoscope`."""
+
+    def varied(self, picture: Picture, rng: np.random.Generator) -> Picture:
+        """Return a part of it for one use. Simulated tissue is a little different each time."""
+        return vary_tissue(picture, rng) if self.setting == "endoscope" else picture
 
     def look_name(self, picture: Picture) -> str:
         """Return the name of the look that suits it."""
@@ -110,10 +115,7 @@ def _simulated(at: int) -> Picture:
         scene = make_scene(list(LIGHTS)[at // 2 % len(LIGHTS)], _FIRST_SEED + at, _SIMULATED_SIZE)
         return Sensor(rng, scene).expose(scene.clean)
     scene = make_endoscope(rng, _SIMULATED_SIZE, border=rng.uniform() < 0.25)
-    # Each endoscope's processor has its own black level, contrast and brightness.
-    black = np.quantile(scene.clean.min(2), rng.uniform(0.01, 0.1)) * rng.choice([0, 0.7, 1, 1, 1])
-    graded = (np.maximum(scene.clean - black, 0) / (255 - black)) ** rng.uniform(0.85, 1.3)
-    return Sensor(rng, scene).expose(graded * (255 * rng.uniform(0.75, 1.1)))
+    return Sensor(rng, scene).expose(scene.clean)
 
 
 def _clean_sides(pairs: list[StoredPair]) -> list[CleanPicture]:

@@ -59,7 +59,8 @@ def synthesise(
     held_out = held_out_count(min(count, len(pictures)))
 
     def triples(at: int, numbers: range) -> list[Sample]:
-        picture = cover(pictures[at].read(), size)
+        rng = np.random.default_rng([seed, numbers[0], 1])
+        picture = pictures[at].varied(cover(pictures[at].read(), size), rng)
         clean, samples = Clean(picture, layout), []
         kind = (
             pictures[at].look_name(picture)

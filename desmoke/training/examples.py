@@ -94,8 +94,9 @@ class Examples:
     ) -> list[Picture]:
         if len(stack) > 1 or not isinstance(item, CleanPicture):
             return stack
-        smoke = add_smoke(stack[0], rng, self._look or LOOKS[item.look_name(stack[0])])
-        return [smoke.smoky, stack[0], smoke.map]
+        clean = item.varied(stack[0], rng)
+        smoke = add_smoke(clean, rng, self._look or LOOKS[item.look_name(clean)])
+        return [smoke.smoky, clean, smoke.map]
 
     def _shuffle(self, epoch: int) -> list[int]:
         return list(

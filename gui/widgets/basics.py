@@ -45,6 +45,7 @@ def label(text: str = "", scale: float = 1.0, bold: bool = False, wrap: bool = T
     """Return a label of plain text."""
     made = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
     enlarge(made, scale, bold)
+    made.setMinimumWidth(wrap)  # Or one long word would widen the window.
     return made
 
 

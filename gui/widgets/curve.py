@@ -100,7 +100,9 @@ class Curve(QWidget):
             if index < len(spans):
                 name, start_s, stop_s = spans[index]
                 colour = QColor(_SPANS[name][0])
-                named = stop_s - start_s > end_s / 16 or spans[index - 1][0] != name
+                named = stop_s - start_s > end_s / 16 or name not in (
+                    its[0] for its in spans[:index]
+                )
                 caption.setText(name if named else "", QColor(colour))
                 caption.setPos(start_s, 1.48)
                 colour.setAlpha(110)

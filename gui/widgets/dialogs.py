@@ -1,6 +1,7 @@
 """Questions and longer texts. No dialog is modal, so that the Stop button stays within reach."""
 
 from collections.abc import Callable, Iterable
+from textwrap import fill
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
@@ -15,13 +16,22 @@ from PySide6.QtWidgets import (
 )
 
 from gui.widgets.basics import column, plain_typing, row
-from gui.widgets.controls import button
+from gui.widgets.controls import button, literal
+
+
+def _lines(text: str) -> str:
+    """Return text in short lines, which even the longest name cannot widen."""
+    return "\n".join(fill(line, 70) for line in text.splitlines())
 
 
 def ask(parent: QWidget, question: str, yes: str, action: Callable[[], object]) -> None:
     """Ask before an action."""
     box = QMessageBox(
-        QMessageBox.Icon.Warning, "Smokepair", question, QMessageBox.StandardButton.Cancel, parent
+        QMessageBox.Icon.Warning,
+        "Smokepair",
+        _lines(question),
+        QMessageBox.StandardButton.Cancel,
+        parent,
     )
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -45,7 +55,7 @@ def ask_text(
     dialog = QInputDialog(parent)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.setWindowTitle("Smokepair")
-    dialog.setLabelText(question)
+    dialog.setLabelText(literal(_lines(question)))
     dialog.setOption(QInputDialog.InputDialogOption.UsePlainTextEditForTextInput, long)
     dialog.setTextValue(text)
     if secret:
@@ -56,7 +66,7 @@ def ask_text(
         dialog.setComboBoxEditable(not only_known)
         dialog.setComboBoxItems(items)
         for box in dialog.findChildren(QComboBox):
-            plain_typing(box)
+            plain_typing(box).setMaximumWidth(600)
     dialog.textValueSelected.connect(action)
     dialog.show()
 

@@ -5,7 +5,6 @@ in a patch cut from the detail picture.
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import cache
 
 import cv2
 import numpy as np
@@ -77,26 +76,30 @@ def _is_step_in_depth(patch: Picture, clean: Picture, opacity: float) -> bool:
     )
     added = (seen - (1 - opacity) * known).reshape(-1, 3)
 
-    def unexplained(weights: Field) -> float:
-        left_over = added - weights @ added / weights.sum(1, keepdims=True)
-        levels = np.linalg.norm(cv2.blur(left_over.reshape(seen.shape), (3, 3)), axis=2)
-        return float(levels[2:-2, 2:-2].max())
+    def unexplained(expected: Field) -> float:
+        left_over = (added - expected).reshape(seen.shape)
+        return float(np.linalg.norm(cv2.blur(left_over, (3, 3)), axis=2)[2:-2, 2:-2].max())
 
-    alike = _likeness(known.reshape(-1, 3) / _SAME_COLOUR_LEVELS)
-    left_by_outlines = unexplained(_nearness() * alike)
-    return left_by_outlines < min(_MOST_LEFT_LEVELS, _MOST_LEFT_SHARE * unexplained(_nearness()))
-
-
-def _likeness(points: Field) -> Field:
-    """Return a Gaussian of the distance between each two points."""
-    squares = (points * points).sum(1) / 2
-    return np.asarray(np.exp((points @ points.T - squares - squares[:, None]).clip(-50, 0)))
+    steps = np.arange(_DEPTH_PATCH_PX, dtype=np.float32) / _SAME_PLACE_PX
+    near = np.exp(-0.5 * (steps - steps[:, None]) ** 2)
+    near /= near.sum(1, keepdims=True)
+    by_place = (near @ added.reshape(seen.shape).transpose(2, 0, 1) @ near.T).reshape(3, -1).T
+    points = np.dstack([*np.meshgrid(steps, steps), known / _SAME_COLOUR_LEVELS]).reshape(-1, 5)
+    left_by_outlines = unexplained(_local_means(added, points - points.mean(0)))
+    return left_by_outlines < min(_MOST_LEFT_LEVELS, _MOST_LEFT_SHARE * unexplained(by_place))
 
 
-@cache
-def _nearness() -> Field:
-    places = np.indices((_DEPTH_PATCH_PX, _DEPTH_PATCH_PX), np.float32).reshape(2, -1).T
-    return _likeness(places / _SAME_PLACE_PX)
+def _local_means(values: Field, points: Field) -> Field:
+    """Return, for each point, the mean of the values, weighted by a Gaussian of their distance."""
+    ones, squares = np.ones_like(points[:, :1]), -0.5 * (points * points).sum(1, keepdims=True)
+    theirs, counted = np.hstack([points, ones, squares]).T.copy(), np.hstack([values, ones])
+    sums = []
+    # A few rows at a time stay in the processor's cache.
+    for mine in np.array_split(np.hstack([points, squares, ones]), _DEPTH_PATCH_PX):
+        weights = mine @ theirs
+        sums.append(np.exp(np.maximum(weights, -50, out=weights), out=weights) @ counted)
+    total = np.concatenate(sums)
+    return np.asarray(total[:, :-1] / total[:, -1:])
 
 
 def _unveiled(patch: Picture, clean: Picture, opacity: float) -> Picture:

@@ -68,7 +68,7 @@ def split_texture(level: Tensor) -> tuple[Tensor, Tensor]:
 
 def _slopes(moments: Tensor, fallback: Tensor | float, doubt: float) -> Tensor:
     """Return the slopes that the moments give, drawn to `fallback` where texture is faint."""
-    return ((moments[:, :1] + doubt * fallback) / (moments[:, 1:] + doubt)).clamp(-0.5, 2)
+    return ((moments[:, :1] + doubt * fallback) / (moments[:, 1:] + doubt)).clamp(-0.5, 2.0)
 
 
 def fit_transmission(frames: Tensor, references: Tensor) -> Fit:
@@ -140,7 +140,7 @@ def fit_transmission(frames: Tensor, references: Tensor) -> Fit:
     # The same in linear light, for which the square is near enough.
     grey, clean_grey = luma(smoky_colour) + 0.04, luma(clean_colour) + 0.04
     squares = smoky_colour * smoky_colour, clean_colour * clean_colour
-    linear_slope = (slope * grey / clean_grey).clamp(0, 1.5)
+    linear_slope = (slope * grey / clean_grey).clamp(0.0, 1.5)
     cells.append(_unlike_smoke(*squares, linear_slope, trust, 0.5 / grey))
     unexplained = textures[0][:, :1] - enlarge(slope, frames) * textures[0][:, 1:]
     fine = _squash(torch.cat([textures[0], unexplained, 0.2 * brightening], 1), 0.015)

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 import cv2
 import numpy as np
@@ -15,13 +14,11 @@ from smokekit.arrays import Field, Mask, Picture, Region, size_of
 from smokekit.errors import SmokepairError
 from smokekit.meter.alignment import Aligner, undo
 from smokekit.meter.classify import LIKELY, WIDE_SHARE, first_look, second_look, well_inside
+from smokekit.meter.engine import Engine, shared_engine
 from smokekit.meter.maps import Map
 from smokekit.meter.pyramid import Pyramid, in_cells
 from smokekit.meter.reading import RESIDUAL_STEPS_A_LEVEL, WARP_STEPS_A_PX, Finding, Reading
 from smokekit.parallel import in_order
-
-if TYPE_CHECKING:
-    from smokekit.meter.engine import Engine
 
 # From the density benchmark.
 _MOST_THROUGH_A_CONTRAST = 3
@@ -33,11 +30,9 @@ _OTHER_PICTURE_CONTRAST, _OTHER_PICTURE_LIKENESS, _CRISP_TEXTURE = 0.25, 0.2, 2.
 _loading = threading.Lock()
 
 
-def engine() -> "Engine":
-    """Return the networks. The first call imports torch, which takes a second or two."""
+def engine() -> Engine:
+    """Return the networks. The first call loads them."""
     with _loading:
-        from smokekit.meter.engine import shared_engine
-
         return shared_engine()
 
 

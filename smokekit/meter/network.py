@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import torch
+from safetensors.torch import load_file
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -16,8 +17,6 @@ from smokekit.meter.fit import (
     split_texture,
 )
 from smokekit.meter.maps import Map
-
-WEIGHTS = Path(__file__).with_name("weights.safetensors")
 
 
 def _layer(inputs: int, outputs: int, stride: int = 1) -> nn.Module:
@@ -137,3 +136,32 @@ class Networks(nn.Module):
         super().__init__()
         self.pair = PairNetwork()
         self.single_frame = SingleFrameNetwork()
+
+
+class _PairOnBytes(nn.Module):
+    def __init__(self, network: PairNetwork) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, frames: Tensor, references: Tensor) -> Tensor:
+        maps = self.network(as_batch(frames), as_batch(references))
+        return torch.cat([maps[:, : int(Map.SMOKE)], maps[:, int(Map.SMOKE) :].sigmoid()], 1)
+
+
+class _SingleFrameOnBytes(nn.Module):
+    def __init__(self, network: SingleFrameNetwork) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, frames: Tensor) -> Tensor:
+        return torch.as_tensor(self.network(as_batch(frames)).sigmoid().prod(1))
+
+
+def on_bytes(weights: Path) -> dict[str, nn.Module]:
+    """Return the stored networks as they are run: from pictures' bytes to amounts and chances."""
+    networks = Networks()
+    networks.load_state_dict(load_file(weights))
+    return {
+        "pair": _PairOnBytes(networks.pair).eval(),
+        "single_frame": _SingleFrameOnBytes(networks.single_frame).eval(),
+    }

@@ -1,7 +1,7 @@
 """A take's clips, read as one run of frames with one eye or two."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
@@ -24,6 +24,8 @@ from smokekit.video.table import FrameTable, decoding_runs, keyframe_before
 
 _LONGEST_SHARED_RUN = 8  # In frames wanted, which all wait in memory.
 _MOST_READERS = 4
+
+_Reader = FolderReader | VideoReader
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,7 @@ class _View:
 
     def __init__(self, clips: Sequence[Clip], interleaved: bool) -> None:
         self._clips, self._interleaved = clips, interleaved
+        self.readers = _Readers()
         self._formats: dict[Path, ClipFormat] = {}
         self._firsts = np.cumsum([0, *(len(clip.table) for clip in clips)])
         self.times = np.concatenate([clip.table.rows["time_s"] + clip.start_s for clip in clips])
@@ -70,7 +73,9 @@ class _View:
                 continue
             wanted, repeats = np.unique(inside, return_counts=True)
             try:
-                pictures = _read_clip(clip, self._format(clip), wanted.tolist(), width)
+                pictures = _read_clip(
+                    clip, self._format(clip), wanted.tolist(), width, self.readers
+                )
                 for found, count in zip(pictures, repeats, strict=True):
                     yield from [found] * count
             except OSError as error:
@@ -85,22 +90,54 @@ class _View:
         return self._formats[clip.path]
 
 
+class _Readers:
+    """Lends out open readers. While `keeping`, those that come back stay open for the next read."""
+
+    def __init__(self) -> None:
+        self.keeping = False
+        self._idle: dict[tuple[Path, int], list[_Reader]] = {}
+
+    @contextmanager
+    def lent(self, clip: Clip, format: ClipFormat, threads: int) -> Iterator[_Reader]:
+        if (key := (clip.path, threads)) not in self._idle and len(self._idle) >= _MOST_READERS:
+            self.close()
+        idle = self._idle.setdefault(key, [])
+        try:
+            reader = idle.pop()
+        except IndexError:
+            reader = _kind_of(clip, format)(clip.path, clip.table, format, threads)
+        sound = True
+        try:
+            yield reader
+        except Exception:
+            sound = False
+            raise
+        finally:
+            kept = sound and self.keeping and self._idle.get(key) is idle
+            idle.append(reader) if kept else reader.close()
+
+    def close(self) -> None:
+        idle, self._idle = self._idle, {}
+        for reader in chain.from_iterable(idle.values()):
+            reader.close()
+
+
+def _kind_of(clip: Clip, format: ClipFormat) -> type[_Reader]:
+    return FolderReader if format.pages or clip.path.is_dir() else VideoReader
+
+
 def _read_clip(
-    clip: Clip, format: ClipFormat, ordinals: list[int], width: int
+    clip: Clip, format: ClipFormat, ordinals: list[int], width: int, readers: _Readers
 ) -> Iterator[tuple[Picture, bool]]:
     """Read frames. Decoders side by side use the cores better than one decoder's own threads."""
-    kind = FolderReader if format.pages or clip.path.is_dir() else VideoReader
     runs = [[at] for at in ordinals]
-    if kind is VideoReader:
+    if _kind_of(clip, format) is VideoReader:
         runs = decoding_runs(keyframe_before(clip.table.rows["key"]), ordinals)
     shared = clip.table.seekable and max(map(len, runs)) <= _LONGEST_SHARED_RUN
     workers = min(len(runs), WORKERS, _MOST_READERS) if shared else 1
     with ExitStack() as opened:
         threads = 0 if workers == 1 else WORKERS // workers
-        idle = [
-            opened.enter_context(closing(kind(clip.path, clip.table, format, threads)))
-            for _ in range(workers)
-        ]
+        idle = [opened.enter_context(readers.lent(clip, format, threads)) for _ in range(workers)]
         if workers == 1:
             yield from idle[0].read(ordinals, width)
             return
@@ -117,7 +154,7 @@ def _read_clip(
 
 
 class Footage:
-    """Frames by ordinal. Each read opens the files afresh, so threads may read side by side."""
+    """Frames by ordinal. Each read has readers to itself, so threads may read side by side."""
 
     def __init__(
         self,
@@ -146,6 +183,18 @@ class Footage:
 
     def __len__(self) -> int:
         return len(self.times)
+
+    @contextmanager
+    def held_open(self) -> Iterator[None]:
+        """Keep the files open from one read to the next, which saves a keyframe's time for each."""
+        try:
+            for view in self._views:
+                view.readers.keeping = True
+            yield
+        finally:
+            for view in self._views:
+                view.readers.keeping = False
+                view.readers.close()
 
     def read(self, ordinals: Iterable[int], width: int = 0) -> Iterator[Frame]:
         """Yield these frames in rising order. With `width`, thin them to about that width."""

@@ -5,11 +5,12 @@ import time
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QAbstractButton, QApplication, QTextBrowser
+from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QTextBrowser
 
 from acquire.protocol.steps import PRESETS, load_protocol
 from curate.plan.target import load_target
 from curate.project.frames import list_frames
+from curate.project.housekeeping import rename_take
 from curate.project.project import Project
 from curate.review.queue import review_queue
 from gui.menus import page_actions
@@ -122,10 +123,11 @@ def test_takes_are_found_renamed_and_merged_and_another_project_starts_afresh(
     tech.rest()
     assert all(take.set_aside for take in project.takes())
     takes.search.setText("bench")
+    tech.pick("Rename…")
     tech.window.capture.setup.scene.setCurrentText("bench")
     tech.open(Project.open_or_create(tmp_path / "empty"))
     assert not (takes.search.text() or takes.tree.topLevelItemCount() or tech.viewer.snapshot)
-    assert not tech.window.capture.setup.scene.currentText()
+    assert not tech.window.capture.setup.scene.currentText() and not tech.shown(QDialog)
 
 
 def test_a_target_proposes_the_take_that_fills_it_and_presets_survive_the_editor(tech, project):
@@ -160,6 +162,7 @@ def test_a_target_proposes_the_take_that_fills_it_and_presets_survive_the_editor
 
 
 def test_every_page_fits_a_laptop_and_has_its_actions_in_the_menu(tech, doubtful):
+    rename_take(doubtful, 1, "W" * 190)
     tech.open(doubtful)
     window = tech.window
     for page, tab in (

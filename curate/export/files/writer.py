@@ -81,6 +81,7 @@ class Writer:
         self.checksums: dict[str, str] = {}
         self.sizes: set[Size] = set()
         self.size_bytes = 0
+        self._first: dict[str, Path] = {}
         self._stand_in: Sample | None = None
         self._shards: dict[str, tuple[str, tarfile.TarFile]] = {}
         self._shard_counts: dict[str, int] = defaultdict(int)
@@ -111,7 +112,7 @@ class Writer:
                     layout.path(role, sample.split, sample.id, sample.reference) + blob.suffix
                 )
                 if paths[role] not in self.checksums:
-                    self._put(paths[role], blob.data, blob.sha256)
+                    self._put(paths[role], blob.data, blob.sha256, shared=role == "clean")
         else:
             paths = {
                 role: f"{sample.id}.{role}{blob.suffix}" for role, blob in sample.files.items()
@@ -171,9 +172,19 @@ class Writer:
         lines = [f"{digest}  {path}\n" for path, digest in sorted(self.checksums.items())]
         self.write_text(CHECKSUMS, "".join(lines))
 
-    def _put(self, path: str, data: bytes, sha256: str) -> None:
-        (self.folder / path).parent.mkdir(parents=True, exist_ok=True)
-        (self.folder / path).write_bytes(data)
+    def _link(self, target: Path, sha256: str) -> bool:
+        """Give an equal file a second name, if there is one and the disk has hard links."""
+        try:
+            target.hardlink_to(self._first[sha256])
+        except (KeyError, OSError):
+            self._first[sha256] = target
+            return False
+        return True
+
+    def _put(self, path: str, data: bytes, sha256: str, shared: bool = False) -> None:
+        (target := self.folder / path).parent.mkdir(parents=True, exist_ok=True)
+        if not (shared and self._link(target, sha256)):
+            target.write_bytes(data)
         self.checksums[path] = sha256
         self.size_bytes += len(data)
 

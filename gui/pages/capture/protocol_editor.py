@@ -15,6 +15,7 @@ from gui.pages.capture.step_form import StepForm, Table
 from gui.widgets.basics import column, label, row, tree
 from gui.widgets.controls import button, tool
 from gui.widgets.curve import Curve
+from gui.widgets.dialogs import ask
 from hardware.rig import Limits
 from smokekit.errors import SmokepairError, explain
 from smokekit.toml_files import first_problem
@@ -25,7 +26,7 @@ _NEW: dict[str, Table] = {
     "fog": {"seconds": 5},
     "suction": {"seconds": 120, "until_below": 0.025},
     "sweep": {"seconds": 1800},
-    "repeat": {"times": 3},
+    "repeat": {"times": 3, "step": [{"do": "wait", "seconds": 5}]},
 }
 _TABLE = Qt.ItemDataRole.UserRole
 _MOST_PLOTTED = 200
@@ -98,7 +99,10 @@ class ProtocolEditor(QDialog):
             tool("Remove the step", "delete-outline", self._remove),
             None,
         )
-        hint = label("A new step follows the selected one. If that is a repeat, it goes inside.")
+        hint = label(
+            "A new step follows the selected one, or goes inside a selected repeat. "
+            "A sweep doses fog by itself, until every density has its pairs."
+        )
         foot = row((self.verdict, 1), button("Cancel", self.reject), self.save)
         self.setLayout(
             column(head, (row((self.steps, 1), self.form), 1), edits, hint, self._plot, foot)
@@ -106,6 +110,18 @@ class ProtocolEditor(QDialog):
         self.resize(1080, 600)
         self.steps.setCurrentIndex(self.steps.model().index(0, 0))
         self._check()
+        self._unchanged = self._table()
+
+    def reject(self) -> None:
+        """Close, but ask first if there are changes."""
+        if self._table() == self._unchanged:
+            super().reject()
+        else:
+            ask(self, "Discard the changes to this protocol?", "Discard", partial(self.done, 0))
+
+    def _table(self) -> Table:
+        steps = _tables(self.steps.invisibleRootItem())
+        return {"description": self.description.text(), "step": steps}
 
     def _parent(self, item: QTreeWidgetItem) -> QTreeWidgetItem:
         return item.parent() or self.steps.invisibleRootItem()
@@ -157,16 +173,13 @@ class ProtocolEditor(QDialog):
 
     def _check(self) -> Protocol | None:
         """Return the protocol and show its times, or say what is wrong with it."""
-        table = {
-            "description": self.description.text(),
-            "step": _tables(self.steps.invisibleRootItem()),
-        }
         try:
-            protocol = Protocol.model_validate(table, context=self._limits)
+            protocol = Protocol.model_validate(self._table(), context=self._limits)
         except ValidationError as error:
             key, cause = first_problem(error)
             place = ".".join(str(part + 1) for part in key if isinstance(part, int))
-            self.verdict.setText(f"In step {place}, {cause}." if place else f"{cause}.")
+            cause = cause.partition(", which a file")[0].removesuffix(".")
+            self.verdict.setText(f"In step {place}, {cause}." if place else f"Not yet: {cause}.")
             self.save.setEnabled(False)
             return None
         self.save.setEnabled(True)

@@ -109,12 +109,11 @@ class ExportDialog(QDialog):
                 actions,
             )
         )
-        self.resize(820, 520)
+        self.resize(860, 640)
         context.opened.connect(self._start_afresh)
         self._end("")
 
     def _start_afresh(self) -> None:
-        self.close()
         self.folder.setText(str(self._context.root / "export"))
         for line in self.typed.values():
             line.clear()

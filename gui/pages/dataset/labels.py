@@ -191,6 +191,7 @@ class LabelsTab(Tab[_Listing]):
         """Call a method of `Labeller` on what is on the screen."""
         if self._shown:
             self.hint.setText("Working…")
+            self._context.mended.emit(dataset_jobs.undo_labels.__name__)
             self._context.run_task(dataset_jobs.label, *self._shown, change)
 
     def _drawn(self, path: list[tuple[float, float]], left: bool) -> None:
@@ -204,6 +205,10 @@ class LabelsTab(Tab[_Listing]):
         if self._shown:
             (reference, eye), name = self._shown, self._mask_name()
             which = (None, None) if self.tool.currentText() == _DEPTH else (name or " ", eye)
+            held = {its.name for its in self._listing.labels if its.frame == reference}
+            if (which[0] or "") not in held:
+                self._context.tell("This reference has no such label.")
+                return
             what = f"the mask “{name}”" if which[0] else "the depth"
             remove = self._change(lambda project: remove_labels(project, reference, *which))
             ask(self, f"Remove {what} from this reference and all its pairs?", "Remove", remove)

@@ -24,6 +24,8 @@ from gui.widgets.cells import FILLED, Cells
 from gui.widgets.controls import button
 from gui.widgets.dialogs import ask, ask_text
 from gui.workers import dataset_jobs
+from smokekit.errors import SmokepairError
+from smokekit.words import folded
 
 
 def _filled(scenes: list[SceneCount], target: Target) -> list[float]:
@@ -62,6 +64,9 @@ class PlanTab(Tab[tuple[Coverage, Suggestion | None]]):
         )
         self.scenes = QTableWidget()
         self.scenes.verticalHeader().hide()
+        letter = self.fontMetrics().horizontalAdvance("x")
+        self.scenes.horizontalHeader().setMinimumSectionSize(11 * letter)
+        self.scenes.horizontalHeader().setMaximumSectionSize(26 * letter)
         self.scenes.setItemDelegate(
             Cells(self, lambda index: list(self._factors.values())[index.column() - 1])
         )
@@ -187,6 +192,9 @@ class PlanTab(Tab[tuple[Coverage, Suggestion | None]]):
     def _edit_factor(self, factor: str = "") -> None:
         def store(text: str) -> None:
             name, _, levels = text.partition("=")
+            if not levels.strip() and folded(name) not in map(folded, self._factors):
+                self._context.fail(SmokepairError(f"Give its levels too: “{name.strip()} = a, b”."))
+                return
             self._change(lambda project: plans.change_factors(project, {name: levels.split(",")}))()
 
         typed = f"{factor} = {', '.join(self._factors[factor])}" if factor else ""

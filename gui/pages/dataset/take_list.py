@@ -90,7 +90,9 @@ class TakeList(Tab[_Found]):
         self.tree.sortByColumn(_BY_DATE, Qt.SortOrder.AscendingOrder)
         self.tree.itemSelectionChanged.connect(self._selection_changed)
         self.on_takes = TakeActions(context, self.tree, self._change)
-        self.details = QPlainTextEdit(readOnly=True, placeholderText="Choose a take to read of it.")
+        self.details = QPlainTextEdit(
+            readOnly=True, placeholderText="Select a take to see its details."
+        )
         self.bands, self.disk = Bands(), one_line()
         for part in (self.details, self.bands):
             part.setFixedHeight(7 * self.fontMetrics().height())
@@ -170,7 +172,9 @@ class TakeList(Tab[_Found]):
         self.on_takes.act_on([facts.take for facts in chosen], found.notes)
         pairs = sum(len(facts.densities) for facts in chosen)
         lines = [f"{count(len(chosen), 'take')}, with {count(pairs, 'pair')}."] if chosen else []
-        if len(chosen) == 1:
+        if self._lines and all(line.isHidden() for line in self._lines):
+            lines = ["No take matches the search."]
+        elif len(chosen) == 1:
             take, attention = chosen[0].take, ", ".join(chosen[0].attention)
             parts = {
                 "Take": take.name,

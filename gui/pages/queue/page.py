@@ -143,6 +143,7 @@ class QueuePage(Tab[_Found]):
             self._answered.append((item, accept))
             self._send(jobs.answer, item, accept)
             if item.doubt is Doubt.REFERENCE and not accept:
+                self._context.tell(f"{item.take.name} is set aside. Undo brings it back.")
                 self._list_items([other for other in self.items if other.take.id != item.take.id])
                 return
             del self.items[self._at]

@@ -21,6 +21,8 @@ from gui.widgets.dialogs import ask, ask_text, show_text
 from gui.workers import jobs
 from smokekit.errors import SmokepairError
 
+_LEGEND = {"dropped": "not needed"}
+
 
 class ReviewPage(QWidget):
     """Every decision is stored as it is made, and the page then shows what was stored."""
@@ -42,10 +44,15 @@ class ReviewPage(QWidget):
         self.ignore = button("Mask a region", key="I", icon="selection-drag")
         self.ignore.setCheckable(True)
         self.ignore.toggled.connect(self._set_drawing)
-        legend = label("   ".join(f"{mark[0]} {kind}" for kind, mark in MARKS.items()), wrap=False)
+        self._give_up = command(self, "Stop drawing", self.ignore.toggle, "Esc")
+        self._give_up.setEnabled(False)
+        legend = label(
+            "   ".join(f"{mark[0]} {_LEGEND.get(kind, kind)}" for kind, mark in MARKS.items()),
+            wrap=False,
+        )
         decisions = row(
             button("Keep", self._keep, "K", icon="check"),
-            button("Drop", self._drop, "D", icon="close"),
+            button("Drop", self._drop, "D", icon="minus"),
             button("Automatic", self._release, "A"),
             button("Use as reference", self._use_as_reference, "R", icon="star-outline"),
             self.ignore,
@@ -95,7 +102,6 @@ class ReviewPage(QWidget):
         self._take_id = 0
         self._stack.setCurrentIndex(0)
         self.ignore.setChecked(False)
-        self.thresholds.close()
 
     def open_take(self, take_id: int, ordinal: int = -1) -> None:
         """Show a take, or the first that is not reviewed if it is gone."""
@@ -246,6 +252,7 @@ class ReviewPage(QWidget):
 
     def _set_drawing(self, drawing: bool) -> None:
         self.viewer.pair.drawing = drawing
+        self._give_up.setEnabled(drawing)
         self.viewer.pair.setCursor(
             Qt.CursorShape.CrossCursor if drawing else Qt.CursorShape.ArrowCursor
         )

@@ -14,7 +14,8 @@ from safetensors.torch import save_file
 from torch import Tensor, nn
 
 from smokekit.arrays import Size
-from smokekit.meter.network import WEIGHTS, Networks, as_batch
+from smokekit.meter.engine import WEIGHTS
+from smokekit.meter.network import Networks, as_batch
 from smokekit.meter.training.clips import FRAMES, Clip, make_clip
 from smokekit.meter.training.footage import load_footage
 from smokekit.meter.training.losses import pair_losses, single_frame_losses

@@ -7,7 +7,6 @@ import numpy as np
 
 from smokekit.arrays import Field, size_of
 from smokekit.video.errors import VideoError, check_size
-from smokekit.video.pictures.png import encode_png
 
 _MAX_BYTES = 10**9
 
@@ -32,7 +31,11 @@ def read_map(path: Path) -> Field:
 def encode(values: Field) -> bytes:
     """Return bytes as a PNG file, and floating-point values as a TIFF file."""
     if values.dtype == np.uint8:
-        return encode_png(values)
+        if values.ndim == 2:
+            return cv2.imencode(".png", values)[1].tobytes()
+        import fpng  # It is five times as fast as OpenCV, but has no grey.
+
+        return bytes(fpng.from_ndarray(cv2.cvtColor(values, cv2.COLOR_BGR2RGB)))
     deflate = [cv2.IMWRITE_TIFF_COMPRESSION, 8, cv2.IMWRITE_TIFF_PREDICTOR, 1]
     return cv2.imencode(".tiff", values, deflate)[1].tobytes()
 

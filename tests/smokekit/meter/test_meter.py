@@ -1,21 +1,26 @@
 """The meter on smoke that it was not trained on."""
 
 import json
+import os
 import subprocess
 import sys
 from dataclasses import replace
+from itertools import islice
 
 import cv2
+import imagehash
 import numpy as np
 import pytest
+from PIL import Image
 
+from curate.measure.hashing import perceptual_hash
 from curate.select.checks.frame_checks import own_verdict
 from curate.select.comparison import comparison_of
 from curate.select.settings import Settings
 from smokekit.imaging.jet import Jet
 from smokekit.imaging.optics import Camera, Photographer, Smoke
+from smokekit.meter.engine import WEIGHTS, through_onnx, through_torch
 from smokekit.meter.meter import Meter, single_frame_density
-from smokekit.meter.network import WEIGHTS
 from smokekit.meter.pyramid import build_pyramid
 from smokekit.meter.reading import Finding
 from smokekit.meter.training.clips import make_clip
@@ -143,6 +148,25 @@ def test_the_weights_are_small_and_their_training_runs_from_a_seed(room, tmp_pat
     options = [tmp_path, "--out", out, "--clips", "4", "--steps", "4"]
     subprocess.run([sys.executable, "-m", "smokekit.meter.training.train", *options], check=True)
     assert out.stat().st_size == WEIGHTS.stat().st_size
+
+
+@pytest.mark.parametrize("size", [(256, 144), (32, 32), (112, 80), (176, 208)])
+def test_the_shipped_graphs_give_what_torch_does_and_report_to_nobody(rise_and_fall, size):
+    clean, *_, smoky = (cv2.resize(its, size)[None] for its in islice(rise_and_fall.pictures(), 70))
+    for name, inputs in (("pair", (smoky, clean)), ("single_frame", (smoky,))):
+        apart = through_onnx(name)(*inputs) - through_torch(name, "cpu")(*inputs)
+        assert np.abs(apart).max() < 1e-3
+    assert os.environ["ORT_DISABLE_TELEMETRY"] == "1"
+
+
+def test_the_perceptual_hash_is_the_usual_one(rise_and_fall):
+    for picture in islice(rise_and_fall.pictures(), 0, 90, 30):
+        small = cv2.resize(
+            cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), (32, 32), interpolation=cv2.INTER_AREA
+        )
+        assert perceptual_hash(picture) % 2**64 == int(
+            str(imagehash.phash(Image.fromarray(small))), 16
+        )
 
 
 def test_smoke_that_only_adds_light_has_density(room):
