@@ -110,9 +110,10 @@ def _masks(evaluation: Evaluation, pair: StoredPair) -> list[Picture]:
 
 
 def _telling_patch(first: Picture, clean: Picture) -> tuple[int, int, int, int]:
-    """Return the box in which the first column has lost most of the clean picture's detail."""
+    """Return the box in which the first column has lost much detail, and yet has some left."""
     wide, tall = (max(1, side // _ZOOM) for side in size_of(clean))
-    lost = np.abs(cv2.Laplacian(first.mean(2) - clean.mean(2), cv2.CV_64F, ksize=5))
+    seen, known = (cv2.Laplacian(its.mean(2), cv2.CV_64F, ksize=5) for its in (first, clean))
+    lost = np.sqrt(np.abs((known - seen) * seen))
     total = cv2.blur(lost, (wide, tall), anchor=(0, 0))[
         : len(lost) - tall + 1, : lost.shape[1] - wide + 1
     ]

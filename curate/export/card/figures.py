@@ -63,7 +63,7 @@ def _bars(axes: Axes, factor: str, counts: Counter[tuple[str, str]]) -> None:
         widths = [counts[level, split] for level in levels]
         axes.barh(range(len(levels)), widths, left=before, color=colour)
         before = before + widths
-    axes.set_yticks(range(len(levels)), [wrapped(level, 14) for level in levels])
+    axes.set_yticks(range(len(levels)), [wrapped(level, 18) for level in levels])
     cut = f" (the largest {len(levels)} of {len(totals)})" if len(totals) > len(levels) else ""
     axes.set(title=wrapped(factor + cut, 30), xlabel="pairs", ylim=(len(levels) - 0.5, -0.5))
     axes.xaxis.set_major_locator(MaxNLocator(4, integer=True))

@@ -10,11 +10,11 @@ _SCENES = 5
 
 
 def sample_rows(pairs: Sequence[StoredPair]) -> list[dict[str, StoredPair]]:
-    """Return, for a spread of scenes, one reference's middle pair of each thickness."""
+    """Return, for a spread of scenes, one take's middle pair of each thickness."""
     scenes = defaultdict[str, dict[object, list[StoredPair]]](lambda: defaultdict(list))
     for pair in pairs:
-        reference = tuple(map(pair.row.get, ("reference_take", "reference_frame", "eye")))
-        scenes[pair.row["scene"]][reference].append(pair)
+        take = tuple(map(pair.row.get, ("take", "eye")))
+        scenes[pair.row["scene"]][take].append(pair)
     every = list(scenes.values())
     rows = []
     for at in sorted({len(every) * part // _SCENES for part in range(_SCENES)}):

@@ -26,7 +26,9 @@ def test_a_ring_returns_what_was_put_or_says_that_it_is_gone(puts):
             assert sum(len(latest[its]) for its in latest if its in ring) < 3000
 
 
-def test_a_take_that_overflows_the_ring_gets_the_same_verdicts(project, video, tmp_path, monkeypatch):
+def test_a_take_that_overflows_the_ring_gets_the_same_verdicts(
+    project, video, tmp_path, monkeypatch
+):
     synthetic.curate_file(project, video)
     monkeypatch.setattr("curate.measure.source.SPILL_BYTES", 1_500_000)
     synthetic.curate_file(tight := Project.open_or_create(tmp_path / "tight"), video)
