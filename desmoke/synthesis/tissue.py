@@ -26,22 +26,22 @@ def vary_tissue(picture: Picture, rng: np.random.Generator) -> Picture:
         return _spread(share * smoothstep(noise, start, start + rng.uniform(0.2, 1.5)), picture)
 
     scene += patches(rng.uniform(0.2, 0.85)) * (cv2.blur(scene, (size[0] // 24 | 1,) * 2) - scene)
-    if rng.uniform() < 0.82:
+    # Only a brightly exposed view can lack deep shadows.
+    level = rng.uniform(70, 190)
+    if level < 150 or rng.uniform() < 0.6:
         darkest = scene[::4, ::4].min(2)
         black = np.quantile(
-            darkest[darkest > 4] if darkest.max() > 4 else 0, rng.uniform(0.01, 0.2)
+            darkest[darkest > 4] if darkest.max() > 4 else 0, rng.uniform(0.03, 0.25)
         )
         scene = np.maximum(scene - float(black), 0) * float(255 / (255 - black))
     white = cv2.merge([brightest(scene)] * 3)
     sheen = cv2.transform(white, np.diag([rng.uniform(0.85, 1.1), 0.9, 1]))
-    scene += patches(rng.uniform(0, 0.8)) * (white / 255) * (sheen - scene)
-    if rng.uniform() < 0.5:
+    scene += patches(rng.uniform(0, 0.6)) * (white / 255) ** 2 * (sheen - scene)
+    if rng.uniform() < 0.3:
         scene = _with_shaft(scene, rng)
     light = np.exp(rng.uniform(0.1, 0.35) * smooth_noise(rng, _GRID, rng.uniform(1.5, 4)))
     scene *= _spread(light, picture)
-    scene *= float(
-        rng.uniform(70, 185) / (np.median(scene[::4, ::4, 2][picture[::4, ::4, 2] > 8]) + 1)
-    )
+    scene *= float(level / (np.median(scene[::4, ::4, 2][picture[::4, ::4, 2] > 8]) + 1))
     # A camera rolls its highlights off, which pales them, and sharpens or softens.
     scene = 255 * np.tanh((scene / 255) ** rng.uniform(0.95, 1.2) * 1.15)
     scene += rng.uniform(-0.5, 1.5) * (scene - cv2.blur(scene, (3, 3)))
