@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from pathlib import Path
@@ -67,17 +68,24 @@ def export(
             if not plan.batches:
                 causes = [*unreadable.values(), *plan.remarks]
                 raise SmokepairError(" ".join([f"{project.root} has no pairs to export.", *causes]))
-            if not (errors := checker.changed(plan.sources, progress)):
+            with ThreadPoolExecutor(1) as pool:
+                checking = pool.submit(checker.changed, plan.sources, silent)
                 try:
                     with staged(out) as folder:
                         pairs, scenes, remarks = _write(
                             snapshot.project, plan, folder, options, progress
                         )
-                        for changed_meanwhile in checker.changed(plan.sources, silent):
-                            raise changed_meanwhile
+                        progress("Checking the files", 0, 0)
+                        checking.result()
+                        # This reads only the files that were written to meanwhile.
+                        for changed in checker.changed(plan.sources, silent):
+                            raise changed
                     break
-                except UnreadableTakeError as error:
-                    errors = [error]
+                except SmokepairError as error:
+                    if not (errors := checking.result()):
+                        if not isinstance(error, UnreadableTakeError):
+                            raise
+                        errors = [error]
             unreadable |= {error.take_id: str(error) for error in errors}
     if len(pairs) > 1:
         shares = ", ".join(f"{pairs[split]:,} {split}" for split in SPLITS)

@@ -1,12 +1,16 @@
 """Adding videos, folders of frames and paired sets to a project."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import ExitStack, closing, suppress
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 from curate.curator import curate_take
 from curate.ingest.eyes import set_layout
+from curate.ingest.head_start import HeadStart
 from curate.ingest.importer import AlreadyImportedError, import_take
 from curate.ingest.inspection import inspect_sources
 from curate.ingest.options import ImportOptions
@@ -21,6 +25,10 @@ from smokekit.errors import SmokepairError, as_sentence
 from smokekit.meter.meter import warm_up
 from smokekit.progress import Progress, silent
 from smokekit.video.stereo import Layout
+
+Result = TypeVar("Result")
+
+_SIDE_BY_SIDE = 2
 
 
 def add_footage(
@@ -43,17 +51,40 @@ def add_footage(
     groups = [clips] if options.join and clips else [[clip] for clip in clips]
     if options.right and len(groups) > 1:
         raise SmokepairError("The right eye's file goes with one take.")
-    jobs: list[Callable[[], Imported]] = [
-        *(partial(_add_set, root, found, options, progress) for found in sets.values() if found),
-        *(partial(_add_take, root, group, right.clips, options, progress) for group in groups),
-    ]
-    for job in jobs:
-        try:
-            yield job()
-        except (SmokepairError, OSError) as error:
-            yield as_sentence(error)
+    for found in filter(None, sets.values()):
+        yield _attempt(partial(_add_set, root, found, options, progress))
+    starts = (partial(_start, root, group, right.clips, options) for group in groups)
+    with closing(_ahead(starts)) as started:
+        for its in started:
+            yield (
+                its
+                if isinstance(its, SmokepairError)
+                else _attempt(partial(_add_take, its, options, progress))
+            )
     if left_out := [why for found in (*contents, right) for why in found.left_out]:
         yield LeftOut(left_out)
+
+
+def _attempt(job: Callable[[], Result]) -> Result | SmokepairError:
+    try:
+        return job()
+    except (SmokepairError, OSError) as error:
+        return as_sentence(error)
+
+
+def _ahead(
+    starts: Iterable[Callable[[Executor], HeadStart]],
+) -> Generator[HeadStart | SmokepairError, None, None]:
+    """Yield each take while the next few are being measured. One take leaves a core idle."""
+    waiting: deque[HeadStart | SmokepairError] = deque()
+    with ThreadPoolExecutor(_SIDE_BY_SIDE) as pool, ExitStack() as unfinished:
+        for start in starts:
+            waiting.append(started := _attempt(partial(start, pool)))
+            if isinstance(started, HeadStart):
+                unfinished.callback(started.given_up.set)
+            if len(waiting) > _SIDE_BY_SIDE:
+                yield waiting.popleft()
+        yield from waiting
 
 
 def _add_set(
@@ -64,22 +95,29 @@ def _add_set(
     return import_pairs(project, found, options.scene, options.again, progress)
 
 
-def _add_take(
+def _start(
     root: Path,
     clips: Sequence[Source | SmokepairError],
     right: Sequence[Source | SmokepairError],
     options: ImportOptions,
-    progress: Progress,
-) -> ImportedTake | KnownTake:
+    pool: Executor,
+) -> HeadStart:
+    warm_up()
     layout = Layout(options.stereo or Layout.MONO)
     eyes = sound_sources(clips), sound_sources(right)
     incoming = inspect_sources(*eyes, layout, options.swap_eyes, options.fps)
-    warm_up()
-    project = Project.open_or_create(root)
+    return HeadStart(Project.open_or_create(root), incoming, pool)
+
+
+def _add_take(
+    start: HeadStart, options: ImportOptions, progress: Progress
+) -> ImportedTake | KnownTake:
+    project, incoming = start.project, start.incoming
     scenes = project.scenes()
     try:
-        take = import_take(project, incoming, options.scene, options.again, progress)
+        take = import_take(project, incoming, options.scene, options.again, progress, start.folder)
     except AlreadyImportedError as known:
+        start.given_up.set()
         take = known.take
         other_eyes = (take.layout, take.swap_eyes) != (incoming.layout, options.swap_eyes)
         if not (other_eyes and (options.stereo or take.layout == incoming.layout)):
@@ -90,6 +128,7 @@ def _add_take(
         set_layout(project, take, incoming.layout, options.swap_eyes)
         return ImportedTake(curate_take(project, take.id, progress), list_frames(project, take.id))
     try:
+        start.hand_over(take, progress)
         take = curate_take(project, take.id, progress)
     except (SmokepairError, OSError) as error:
         with suppress(SmokepairError):  # On a full disk it stays, and is curated later.
@@ -98,6 +137,6 @@ def _add_take(
                 project.forget_scene(take.scene)
         cause = error.__cause__ if isinstance(error, UnreadableTakeError) else None
         raise SmokepairError(
-            f"{eyes[0][0].path} was not imported: {as_sentence(cause or error)}"
+            f"{incoming.views[0][0].path} was not imported: {as_sentence(cause or error)}"
         ) from error
     return ImportedTake(take, list_frames(project, take.id))

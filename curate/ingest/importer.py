@@ -53,11 +53,12 @@ def import_take(
     scene: str | None = None,
     again: bool = False,
     progress: Progress = silent,
+    folder: str = "",
 ) -> Take:
     """Copy a take into a project, whole or not at all. Its scene is named after it by default."""
     name = clean_name(incoming.name)
     scene = clean_name(name if scene is None else scene)
-    folder = new_take_folder()
+    folder = folder or new_take_folder()
     pieces = [piece for view in incoming.views for piece in view]
     files = [path for piece in pieces for path, _ in piece.pictures or [(piece.path, "")]]
     size = sum(file.stat().st_size for file in files)
@@ -115,35 +116,19 @@ def _copy_clips(
     incoming: InspectedTake, staging: Path, folder: str, progress: Progress
 ) -> list[StoredClip]:
     stored = []
-    for view, clips in enumerate(incoming.views):
-        start_s = 0.0
-        for position, piece in enumerate(clips):
-            name, path, probe = f"{view}-{position}", piece.path, piece.probe
-            if files := [file for file, _ in piece.pictures]:
-                (staging / name).mkdir()
-                targets = [
-                    staging / name / f"{at:06}{suffix}"
-                    for at, (_, suffix) in enumerate(piece.pictures)
-                ]
-            else:
-                suffix = path.suffix.lower()
-                name += suffix if suffix.isascii() and suffix[1:].isalnum() else ""
-                files, targets = [path], [staging / name]
-            sha256 = _copy(files, targets, progress)
-            source = clean_name(path.resolve().name[:200])
-            stored.append(
-                StoredClip(
-                    view,
-                    position,
-                    f"{folder}/{name}",
-                    source,
-                    sha256,
-                    start_s,
-                    probe.table.to_bytes(),
-                    probe.format.to_json(),
-                )
-            )
-            start_s += probe.table.duration_s
+    for view, position, piece, start_s in incoming.in_turn():
+        name = f"{view}-{position}"
+        if files := [file for file, _ in piece.pictures]:
+            (staging / name).mkdir()
+            targets = [
+                staging / name / f"{at:06}{end}" for at, (_, end) in enumerate(piece.pictures)
+            ]
+        else:
+            suffix = piece.path.suffix.lower()
+            name += suffix if suffix.isascii() and suffix[1:].isalnum() else ""
+            files, targets = [piece.path], [staging / name]
+        sha256 = _copy(files, targets, progress)
+        stored.append(piece.as_stored(view, position, f"{folder}/{name}", sha256, start_s))
     return stored
 
 

@@ -1,11 +1,13 @@
 """Checking the clips of one take before anything is written."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from curate.ingest.sources import Source
+from curate.project.project import clean_name
+from curate.project.records import StoredClip
 from smokekit.video.kinds import FileKind
 from smokekit.video.pictures.folder import probe_pictures
 from smokekit.video.probe import Probe, probe_video
@@ -24,6 +26,14 @@ class SourceClip:
     pictures: Sequence[tuple[Path, str]] = ()
     """Each file, with the usual suffix of its kind."""
 
+    def as_stored(
+        self, view: int, position: int, path: str, sha256: str, start_s: float
+    ) -> StoredClip:
+        """Return its row in an index."""
+        source, probe = clean_name(self.path.resolve().name[:200]), self.probe
+        facts = start_s, probe.table.to_bytes(), probe.format.to_json()
+        return StoredClip(view, position, path, source, sha256, *facts)
+
 
 @dataclass(frozen=True)
 class InspectedTake:
@@ -36,6 +46,14 @@ class InspectedTake:
     name: str
     split: str | None = None
     notes: list[str] = field(default_factory=list)
+
+    def in_turn(self) -> Iterator[tuple[int, int, SourceClip, float]]:
+        """Yield each clip after its view and its position, and with the time of its start."""
+        for view, clips in enumerate(self.views):
+            start_s = 0.0
+            for position, piece in enumerate(clips):
+                yield view, position, piece, start_s
+                start_s += piece.probe.table.duration_s
 
 
 def inspect_sources(

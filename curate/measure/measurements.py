@@ -5,6 +5,7 @@ before. So selection gives the same result whatever happens to be stored.
 """
 
 import hashlib
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -27,6 +28,11 @@ class NotMeasuredError(Exception):
 @dataclass(frozen=True)
 class _Number:
     value: float
+
+
+def renumbered(name: str, ids: Mapping[int, int]) -> str:
+    """Return a measurement's name with another id for the take of its reference, if it has one."""
+    return re.sub(r"(?<= reading \w{8} )\d+", lambda found: str(ids[int(found[0])]), name)
 
 
 def no_pictures() -> "Measurer":

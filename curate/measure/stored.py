@@ -1,8 +1,9 @@
 """A stored take's measurements, with its pictures opened only if something is missing."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
 from functools import cache, partial
 from typing import TYPE_CHECKING
 
@@ -11,7 +12,7 @@ from curate.project import clean_frames
 from curate.project.decisions import Decisions
 from curate.project.frames import load_measurements, store_measurements
 from curate.project.project import Project
-from curate.project.records import FrameId, Take
+from curate.project.records import FrameId, StoredClip, Take
 from smokekit.progress import Progress
 
 if TYPE_CHECKING:
@@ -22,13 +23,25 @@ if TYPE_CHECKING:
 _SAME_VIEW_LISTED = "same_view_listed"
 
 
+@dataclass(frozen=True)
+class Measured:
+    """A take's measurements, and the thumbnails of the frames that were decoded for them."""
+
+    measurements: Measurements
+    thumbnails: dict[int, bytes]
+
+
 @contextmanager
-def measurements_of(
-    project: Project, take: Take, decisions: Decisions, progress: Progress
-) -> Iterator[Measurements]:
-    """Give a take's measurements, and store the new ones at the end."""
+def measuring(
+    project: Project,
+    take: Take,
+    decisions: Decisions,
+    progress: Progress,
+    clips: Sequence[StoredClip] = (),
+) -> Iterator[Measured]:
+    """Give a take's measurements, and store nothing. `clips` stand in for those of the index."""
     with ExitStack() as opened:
-        thumbnails: list[dict[int, bytes]] = []
+        thumbnails: dict[int, bytes] = {}
 
         @cache
         def open_measurer() -> "Measurer":
@@ -36,18 +49,26 @@ def measurements_of(
             from curate.measure.source import Source
             from curate.project.pictures import TakePictures
 
-            pictures = TakePictures(project, take)
+            pictures = TakePictures(project, take, clips)
             opened.callback(pictures.trim_cache)
             opened.enter_context(pictures.footage.held_open())
             source = Source(pictures.footage, project.cache, progress, pictures.remember)
-            thumbnails.append(opened.enter_context(closing(source)).thumbnails)
+            opened.enter_context(closing(source)).thumbnails = thumbnails
             return Measurer(take.id, source, decisions.ignored, partial(read_frame, project))
 
         stored = load_measurements(project, take.id)
-        measurements = Measurements(take.id, decisions.ignored, stored, open_measurer)
-        yield measurements
-        if measurements.fresh:
-            store_measurements(project, take.id, measurements.fresh, thumbnails[0])
+        yield Measured(Measurements(take.id, decisions.ignored, stored, open_measurer), thumbnails)
+
+
+@contextmanager
+def measurements_of(
+    project: Project, take: Take, decisions: Decisions, progress: Progress
+) -> Iterator[Measurements]:
+    """Give a take's measurements, and store the new ones at the end."""
+    with measuring(project, take, decisions, progress) as measured:
+        yield measured.measurements
+    if measured.measurements.fresh:
+        store_measurements(project, take.id, measured.measurements.fresh, measured.thumbnails)
 
 
 def read_frame(project: Project, frame: FrameId) -> "Frame":

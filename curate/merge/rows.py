@@ -1,6 +1,5 @@
 """Copying another project's rows into the index, in one transaction, under new ids."""
 
-import re
 from dataclasses import asdict
 from itertools import count
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy.dialects.sqlite import insert
 
+from curate.measure.measurements import renumbered
 from curate.project import schema
 from curate.project.decisions import Kind, load_decisions
 from curate.project.project import MAX_NAME_LENGTH, Project, now, read_setting, write_setting
@@ -118,9 +118,7 @@ def _renumbered(table: sa.Table, row: Row, ids: dict[int, int]) -> Row | None:
         elif table is schema.clean_frames:
             row["same_view"] = []
         elif table is schema.measurements:
-            row["name"] = re.sub(
-                r"(?<= reading \w{8} )\d+", lambda id: str(ids[int(id[0])]), row["name"]
-            )
+            row["name"] = renumbered(row["name"], ids)
         elif table is schema.decisions and row["kind"] == Kind.REFERENCE and row["value"]:
             row["value"] = [ids[row["value"][0]], row["value"][1]]
         elif table is schema.decisions and row["kind"] == Kind.KEEP:

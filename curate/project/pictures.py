@@ -1,6 +1,7 @@
 """A take's pictures: from its files, or from the cache where they were costly to reach."""
 
 import hashlib
+import json
 import os
 import uuid
 import zipfile
@@ -51,12 +52,13 @@ class TakePictures:
         self.footage = Footage(views, Layout(take.layout), take.swap_eyes, errors_s)
         self._take = take
         self._folder = project.cache / "pictures"
-        # Entries are named by what the frames are, so none can outlive its meaning.
+        # A take's files never change, and no entry outlives a change in how they are read.
         identity = repr(
             [
-                take.layout,
+                str(take.layout),
                 take.swap_eyes,
-                *((clip.sha256, clip.frame_table, clip.format) for clip in stored),
+                take.folder,
+                *((clip.frame_table, json.dumps(clip.format)) for clip in stored),
             ]
         )
         self._prefix = hashlib.sha256(identity.encode()).hexdigest()[:20]

@@ -1,16 +1,25 @@
 """Importing a folder: nothing is passed over in silence, and a bad source spoils no other."""
 
+import os
 import shutil
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import cv2
 import numpy as np
 import pytest
 
-from curate.project.frames import list_frames
+from curate.ingest.head_start import HeadStart
+from curate.ingest.importer import import_take, inspect
+from curate.measure.measurer import Measurer
+from curate.project.frames import list_frames, load_measurements
+from curate.project.pictures import TakePictures
+from curate.project.project import Project
 from curate.review.review import Review
 from smokekit.scenes.catalogue import SETTINGS, make_scene
 from smokekit.video.errors import VideoError
 from smokekit.video.like_halves import stereo_layout_of
+from tests.helpers import synthetic_takes as synthetic
 from tests.helpers.awkward import ffmpeg, plain_pictures
 from tests.helpers.exports import exported
 from tests.helpers.small_takes import add_take, small_pictures, write_frames
@@ -119,3 +128,36 @@ def test_importing_the_original_again_restores_a_take(run, project, tmp_path):
     said = run("import", project.root, *sources, "--fps", 9).out
     assert said.count("restored") == said.count("keeps the frame rate") == 2
     assert run("check", project.root).code == 0 and len(project.takes()) == 2
+
+
+def test_a_batch_is_measured_once_and_its_export_finds_the_cache(
+    run, project, video, tmp_path, monkeypatch
+):
+    synthetic.curate_file(alone := Project.open_or_create(tmp_path / "alone"), video)
+    measured, real = [], Measurer.readings
+
+    def noting(self, ordinals, reference):
+        measured.append(reference.take_id)
+        return real(self, ordinals, reference)
+
+    monkeypatch.setattr(Measurer, "readings", noting)
+    assert run("import", project.root, video, video, video, video, "--again").code == 0
+    assert set(measured) == {0}
+    for take in project.takes():
+        rows = [(row.ordinal, row.status, row.density) for row in list_frames(project, take.id)]
+        assert rows == [(row.ordinal, row.status, row.density) for row in list_frames(alone)]
+    pictures = TakePictures(project, project.take(1))
+    costly = next(at for at, *_ in rows if pictures.footage.cost[at] > 5)
+    monkeypatch.setattr(pictures.footage, "read", lambda ordinals: iter(()))
+    assert pictures.frame(costly).ordinal == costly
+
+
+def test_a_source_that_changes_during_its_import_is_measured_from_the_copy(
+    project, video, tmp_path
+):
+    incoming = inspect([source := Path(shutil.copy(video, tmp_path))])
+    with ThreadPoolExecutor(1) as pool:
+        start = HeadStart(project, incoming, pool)
+    os.utime(source, (1, 1))
+    start.hand_over(take := import_take(project, incoming), lambda *step: None)
+    assert not load_measurements(project, take.id)
