@@ -40,7 +40,7 @@ def many():
     for number in (VIEWS // 10, VIEWS):
         started = time.perf_counter()
         links = match_views(small[:number])
-        print(f"{number} views: {time.perf_counter() - started:.1f} s, {len(links)} false links")
+        print(f"{number} views: {time.perf_counter() - started:.2f} s, {len(links)} false links")
     copies = [random_copy(picture, rng)[0] for picture in views[:COPIES]]
     copies += [at_night(picture, rng) for picture in views[COPIES : 2 * COPIES]]
     groups = connected(

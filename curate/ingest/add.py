@@ -19,8 +19,9 @@ from curate.ingest.paired.intake import import_pairs
 from curate.ingest.results import Imported, ImportedSet, ImportedTake, KnownTake, LeftOut
 from curate.ingest.sources import Contents, Source, find_sources, sound_sources
 from curate.project.frames import list_frames
+from curate.project.pictures import TakePictures
 from curate.project.project import Project
-from curate.project.records import UnreadableTakeError
+from curate.project.records import Status, UnreadableTakeError
 from smokekit.errors import SmokepairError, as_sentence
 from smokekit.meter.meter import warm_up
 from smokekit.progress import Progress, silent
@@ -139,4 +140,6 @@ def _add_take(
         raise SmokepairError(
             f"{incoming.views[0][0].path} was not imported: {as_sentence(cause or error)}"
         ) from error
-    return ImportedTake(take, list_frames(project, take.id))
+    rows = list_frames(project, take.id)
+    TakePictures(project, take).forget(row.ordinal for row in rows if row.status == Status.DROPPED)
+    return ImportedTake(take, rows)

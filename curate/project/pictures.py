@@ -94,6 +94,12 @@ class TakePictures:
             finally:
                 partial.unlink(missing_ok=True)
 
+    def forget(self, ordinals: Iterable[int]) -> None:
+        """Take these frames out of the cache."""
+        for at in ordinals:
+            with suppress(OSError):
+                os.unlink(self._entry(at))
+
     def trim_cache(self) -> None:
         """Delete the oldest entries of the project's cache that are over its limit."""
         with suppress(FileNotFoundError):

@@ -13,7 +13,8 @@ from smokekit.imaging.borders import black_border
 
 _SIDE_PX = 170  # Of a square with the area at which features are found.
 _MOST_FEATURES = 220
-_NEIGHBOURS, _CHECKS = 6, 24
+_NEIGHBOURS, _CHECKS = 5, 12
+_ASKED = 140  # The strongest features of each form look for a view's shortlist.
 _LEAST_INLIERS, _FIT_PX = 6, 3.0
 _MOST_SCALE, _LEAST_OVERLAP = 3.0, 0.3
 _SAME_TEXTURE = 0.3  # Unrelated views reach about 0.05, and copies of one about 0.9.
@@ -55,11 +56,12 @@ def _form(picture: Picture, stretch: float) -> Form:
     even = detail / (cv2.GaussianBlur(np.abs(detail), (0, 0), 12) + 0.02)
     levels = np.clip(128 + 35 * even, 0, 255).astype(np.uint8)
     found, descriptors = cv2.SIFT.create(_MOST_FEATURES).detectAndCompute(levels, inside)
+    order = np.argsort([-point.response for point in found], kind="stable")
     fine = cv2.GaussianBlur(even, (0, 0), 1.5) - cv2.GaussianBlur(even, (0, 0), 4)
     return Form(
         (np.clip(100 * fine, -127, 127) * inside).astype(np.int8),
-        np.array([point.pt for point in found], np.float32).reshape(-1, 2),
-        (descriptors if found else np.zeros((0, 128))).astype(np.uint8),
+        np.array([point.pt for point in found], np.float32).reshape(-1, 2)[order],
+        (descriptors if found else np.zeros((0, 128))).astype(np.uint8)[order],
     )
 
 
@@ -82,7 +84,9 @@ class FeatureIndex:
 
     def candidates(self, at: int) -> list[int]:
         """Return other views, the likeliest first."""
-        asked = np.concatenate([its for form in self._views[at] for its in _both_ways(form)])
+        asked = np.concatenate(
+            [its[:_ASKED] for form in self._views[at] for its in _both_ways(form)]
+        )
         if len(self._owners) <= _NEIGHBOURS or not len(asked):
             return []
         near, squares = self._trees.knnSearch(asked, _NEIGHBOURS, params={"checks": _CHECKS})
@@ -90,7 +94,7 @@ class FeatureIndex:
         weights = (1 - np.sqrt(squares / (squares[:, -1:] + 1))) ** 2 * (self._owners[near] != at)
         owners, places = np.unique(self._owners[near], return_inverse=True)
         votes = np.bincount(places.ravel(), weights.ravel())
-        return [int(owners[best]) for best in np.argsort(-votes, kind="stable") if votes[best]]
+        return list(owners[np.argsort(-votes, kind="stable")[: np.count_nonzero(votes)]].tolist())
 
 
 def agreement(first: Features, other: Features) -> float:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 from typing import TypeVar
 
 from curate.splits.features import FeatureIndex, Features, features_of, same_by_features
@@ -60,7 +61,7 @@ def link_views(views: Sequence[View], known: int = 0) -> list[tuple[int, int]]:
 
     def by_features(place: int, at: int) -> list[tuple[int, int]]:
         others = (distinct[other] for other in index.candidates(place))
-        apart = [other for other in others if group_of[other] != group_of[at]][:_SHORTLIST]
+        apart = islice((its for its in others if group_of[its] != group_of[at]), _SHORTLIST)
         mine = views[at].features
         return [(at, other) for other in apart if same_by_features(mine, views[other].features)]
 

@@ -17,7 +17,7 @@ SAME_VIEW = 0.27  # Unrelated views reach about 0.15.
 
 _IDENTICAL = 0.8
 _SIZE = (80, 45)
-_ROUGH, _ROUGH_SHIFTS = (32, 18), (6, 3)
+_ROUGH, _ROUGH_SHIFTS = (28, 16), (4, 2)
 _PADDED = (60, 108)  # Rows and columns. The spare ones let a shift of a quarter be found.
 _ZOOMS = (1, 0.92, 1.08, 0.85, 1.17)
 _TURNS = (0, -4, 4)

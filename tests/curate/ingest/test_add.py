@@ -147,7 +147,9 @@ def test_a_batch_is_measured_once_and_its_export_finds_the_cache(
         rows = [(row.ordinal, row.status, row.density) for row in list_frames(project, take.id)]
         assert rows == [(row.ordinal, row.status, row.density) for row in list_frames(alone)]
     pictures = TakePictures(project, project.take(1))
-    costly = next(at for at, *_ in rows if pictures.footage.cost[at] > 5)
+    costly = next(
+        at for at, status, _ in rows if status == "kept" and pictures.footage.cost[at] > 5
+    )
     monkeypatch.setattr(pictures.footage, "read", lambda ordinals: iter(()))
     assert pictures.frame(costly).ordinal == costly
 
