@@ -112,6 +112,7 @@ def test_a_whole_day_and_the_export_holds_what_the_screen_showed(tech, tmp_path)
         for row in rows
     )
     assert project.scenes()["<b>bench</b>"] == {"light": "warm"}
+    tech.context.tell("<b>bench</b> take 1 is set aside.")
     named = [words for words in tech.window.findChildren(QLabel) if "<b>" in words.text()]
     assert named and {field.textFormat() for field in named} == {Qt.TextFormat.PlainText}
 
