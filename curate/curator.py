@@ -108,7 +108,7 @@ def _bring_up_to_date(project: Project, take_id: int, progress: Progress) -> Tak
         if take.selected_with == (key := _key(take, settings, decisions, others)):
             return take
         with _reading(take):
-            if _inspect_once(project, take):
+            if inspect_once(project, take):
                 continue
         with project.index.read() as connection:
             stored = load_frames(connection, take_id)
@@ -186,7 +186,7 @@ def _reading(take: Take) -> Iterator[None]:
         raise UnreadableTakeError.of(take, str(error)) from error
 
 
-def _inspect_once(project: Project, take: Take) -> bool:
+def inspect_once(project: Project, take: Take) -> bool:
     """Find out about a take's files what no import has. Return whether there was anything."""
     if any(clip.format is None for clip in project.clips(take.id)):
         from curate.ingest.formats import store_formats

@@ -12,6 +12,9 @@ def main() -> None:
     atexit.register(gc.freeze)
     # Our matrices are tiny, and NumPy's threads would only spin beside our own.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # So would OpenCV's, between their jobs.
+    for waiter in ("MAIN", "WORKER"):
+        os.environ.setdefault(f"OPENCV_THREAD_POOL_ACTIVE_WAIT_{waiter}", "0")
     from smokepair.commands.app import run
 
     run()

@@ -28,6 +28,7 @@ from smokekit.meter.meter import Meter
 from smokekit.meter.pyramid import build_pyramid
 from smokekit.video.errors import FrameMissingError
 from smokekit.video.footage import Footage, Frame
+from smokekit.video.table import Wanted
 
 DENSITY_EVERY_S = 0.25
 _EDGE_S = 0.35
@@ -77,16 +78,16 @@ class _TolerantFootage:
         self._footage, self._missing = footage, missing
         self.times, self.cost = footage.times, footage.cost
 
-    def read(self, ordinals: Iterable[int], width: int = 0) -> Iterator[Frame]:
-        left = deque(sorted(set(ordinals)))
+    def read_each(self, wanted: Iterable[Wanted]) -> Iterator[Frame]:
+        left = deque(sorted(set(wanted)))
         while left:
             try:
-                for frame in self._footage.read(left, width):
+                for frame in self._footage.read_each(left):
                     left.popleft()
                     yield frame
             except FrameMissingError:
-                self._missing.add(left[0])
-                yield Frame(left.popleft(), (np.zeros((64, 64, 3), np.uint8),), "no picture")
+                self._missing.add(lost := left.popleft().ordinal)
+                yield Frame(lost, (np.zeros((64, 64, 3), np.uint8),), "no picture")
 
 
 class LiveCuration:
@@ -170,9 +171,8 @@ class LiveCuration:
         selection = selector.select()
         frames = selection.frames
         if (reference := frames[-1].reference) and reference != self._reference:
-            self._clean = next(
-                footage.read([reference.ordinal], self._recording.preview_width)
-            ).eyes[0]
+            preview = Wanted(reference.ordinal, self._recording.preview_width)
+            self._clean = next(footage.read_each([preview])).eyes[0]
             self._reference = reference
         kept = [frame.density or 0 for frame in frames if frame.automatic.status is Status.KEPT]
         latest, no_reference = frames[-1].automatic, selection.no_reference

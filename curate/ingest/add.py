@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from curate.curator import curate_take
+from curate.curator import curate_take, inspect_once
 from curate.ingest.eyes import set_layout
 from curate.ingest.head_start import HeadStart
 from curate.ingest.importer import AlreadyImportedError, import_take
@@ -129,6 +129,7 @@ def _add_take(
         set_layout(project, take, incoming.layout, options.swap_eyes)
         return ImportedTake(curate_take(project, take.id, progress), list_frames(project, take.id))
     try:
+        inspect_once(project, take)  # While the head start is still measuring.
         start.hand_over(take, progress)
         take = curate_take(project, take.id, progress)
     except (SmokepairError, OSError) as error:

@@ -9,7 +9,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from curate.measure.packing import Record, pack, unpack
 from curate.measure.records import Jump, LightShift, Sample, Timeline
@@ -19,6 +19,8 @@ from smokekit.meter.version import METER_VERSION
 
 if TYPE_CHECKING:
     from curate.measure.measurer import Measurer
+
+Result = TypeVar("Result")
 
 
 class NotMeasuredError(Exception):
@@ -33,6 +35,10 @@ class _Number:
 def renumbered(name: str, ids: Mapping[int, int]) -> str:
     """Return a measurement's name with another id for the take of its reference, if it has one."""
     return re.sub(r"(?<= reading \w{8} )\d+", lambda found: str(ids[int(found[0])]), name)
+
+
+def _full_name(prefix: str, item: object) -> str:
+    return f"{METER_VERSION} {prefix} {item}"
 
 
 def no_pictures() -> "Measurer":
@@ -56,6 +62,7 @@ class Measurements:
         self._stored, self._open_measurer = stored, open_measurer
         self._regions = hashlib.sha256(repr([*map(list, ignored)]).encode()).hexdigest()[:8]
         self._records: dict[str, list[Any]] = {}
+        self._put_off: list[tuple[int, int]] | None = None
 
     @cached_property
     def timeline(self) -> Timeline:
@@ -87,7 +94,26 @@ class Measurements:
     def jumps(self, first: int, last: int) -> list[Jump]:
         """Return the jumps of the light from one frame to another, by decoding those between."""
         name = f"jumps {first} {last}"
-        return self._one(Jump, name, lambda measurer: measurer.jumps(first, last))
+        stored_as = _full_name(name, "")
+        if self._put_off is None or stored_as in self._records or stored_as in self._stored:
+            return self._one(Jump, name, lambda measurer: measurer.jumps(first, last))
+        self._open_measurer().expect_jumps(first, last)
+        self._put_off.append((first, last))
+        return []
+
+    def with_jumps_last(self, select: Callable[[], Result]) -> Result:
+        """Return what `select` returns, but sooner.
+
+        It first runs as if the light never jumped where nobody has looked yet. The frames that it
+        then asks for are decoded in one pass with that search. If a jump is found, it runs again.
+        """
+        self._put_off = put_off = list[tuple[int, int]]()
+        try:
+            result = select()
+        finally:
+            self._put_off = None
+        found = [jump for gap in put_off for jump in self.jumps(*gap)]
+        return select() if found else result
 
     def odd_frames(self, gaps: Sequence[tuple[int, int]]) -> list[int]:
         """Return, for those gaps that hold one, the frame that is least like both ends."""
@@ -111,7 +137,7 @@ class Measurements:
         items: Sequence[Any],
         measure: Callable[["Measurer", list[Any]], Iterable[list[Record]]],
     ) -> list[list[Record]]:
-        names = {item: f"{METER_VERSION} {prefix} {item}" for item in items}
+        names = {item: _full_name(prefix, item) for item in items}
         unknown = {item: name for item, name in names.items() if name not in self._records}
         if missing := sorted(item for item, name in unknown.items() if name not in self._stored):
             for item, records in zip(missing, measure(self._open_measurer(), missing), strict=True):

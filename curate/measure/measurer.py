@@ -9,16 +9,17 @@ import numpy as np
 from curate.measure.hashing import perceptual_hash
 from curate.measure.light import find_jumps, light_shift, miniature
 from curate.measure.records import Jump, LightShift, Sample, Timeline
+from curate.measure.scans import SCAN_WIDTH, Scanned
 from curate.measure.source import Reduced, Source
 from curate.project.records import FrameId
 from smokekit.arrays import Field, Region
 from smokekit.meter.meter import Meter, has_texture, single_frame_density, texture_by_tile, warm_up
 from smokekit.meter.reading import Reading
 from smokekit.video.footage import Frame
+from smokekit.video.table import Wanted
 
 _BATCH = 16
 _KEPT_METERS = 3
-_SCAN_WIDTH = 256
 _JUMP_SPACING_S = 0.08
 _ADJACENT_S = 0.26  # Frames further apart than this can differ by a sudden puff of smoke.
 _PUFF_SPACING_S = 0.5
@@ -39,6 +40,7 @@ class Measurer:
         warm_up()
         self._take_id, self._source, self._ignored, self._borrow = take_id, source, ignored, borrow
         self._meters: dict[FrameId, list[Meter]] = {}
+        self._jumps: dict[tuple[int, int], list[Jump] | None] = {}
 
     def timeline(self) -> Timeline:
         """Return when each frame was taken."""
@@ -79,16 +81,33 @@ class Measurer:
         """Return how the light differs between two frames."""
         return light_shift(self._source.miniatures(first), self._source.miniatures(last))
 
-    def jumps(self, first: int, last: int) -> list[Jump]:
-        """Return the jumps of the light from one frame to another."""
+    def expect_jumps(self, first: int, last: int) -> None:
+        """Say that `jumps` will be asked, so that it can share the decoding of other frames."""
+        if (first, last) in self._jumps:
+            return
         spacing_s, count = self._spacing_s(first, last), len(self._source.frames.times)
-        self._source.progress("Checking the light", first, count)
         # Sparse frames need their neighbours, to tell a jump from the smoke's own pace.
         margin = 2 if spacing_s > _ADJACENT_S else 0
         low, high = max(0, first - margin), min(count - 1, last + margin)
         wanted = [*range(low, high, max(1, round(_JUMP_SPACING_S / spacing_s))), high]
-        found = find_jumps(list(self._scan(wanted)), adjacent=not margin)
-        return [jump for jump in found if first <= jump.before and jump.after <= last]
+
+        def judge(frames: Scanned) -> None:
+            self._source.progress("Checking the light", first, count)
+            found = find_jumps(frames, adjacent=not margin)
+            inside = [jump for jump in found if first <= jump.before and jump.after <= last]
+            self._jumps[first, last] = inside
+
+        self._jumps[first, last] = None
+        self._source.scans.add(wanted, judge)
+
+    def jumps(self, first: int, last: int) -> list[Jump]:
+        """Return the jumps of the light from one frame to another."""
+        self.expect_jumps(first, last)
+        if self._jumps[first, last] is None:
+            self._source.scans.finish()
+        found = self._jumps.pop((first, last))
+        assert found is not None
+        return found
 
     def odd_frames(self, gaps: Sequence[tuple[int, int]]) -> Iterator[list[int]]:
         """Yield for each gap the frame that is least like both its ends, if it is unlike enough."""
@@ -97,7 +116,7 @@ class Measurer:
             range(first + stride, last - stride // 2, stride)
             for (first, last), stride in zip(gaps, strides, strict=True)
         ]
-        frames = self._source.frames.read([at for run in runs for at in run], _SCAN_WIDTH)
+        frames = self._source.frames.read_each(Wanted(at, SCAN_WIDTH) for run in runs for at in run)
         for done, (gap, run) in enumerate(zip(gaps, runs, strict=True)):
             self._source.progress("Looking between samples", done, len(gaps))
             ends, oddness = np.array([self._source.miniatures(at) for at in gap]), {}
@@ -118,11 +137,6 @@ class Measurer:
     def _spacing_s(self, first: int, last: int) -> float:
         times = self._source.frames.times
         return max(float(times[last] - times[first]) / (last - first), 1e-6)
-
-    def _scan(self, ordinals: Sequence[int]) -> Iterator[tuple[int, list[Field]]]:
-        for frame in self._source.frames.read(ordinals, _SCAN_WIDTH):
-            if not frame.fault:
-                yield frame.ordinal, [miniature(eye) for eye in frame.eyes]
 
     def _meters_of(self, reference: FrameId) -> list[Meter]:
         if not (meters := self._meters.pop(reference, None)):

@@ -10,11 +10,13 @@ import cv2
 from numpy.typing import NDArray
 
 from curate.measure.light import miniature
+from curate.measure.scans import Scans
 from curate.measure.spill import Spill
 from smokekit.arrays import Field
 from smokekit.meter.pyramid import Pyramid, build_pyramid
 from smokekit.progress import Progress, silent
 from smokekit.video.footage import Frame
+from smokekit.video.table import Wanted
 
 SPILL_BYTES = 200_000_000
 
@@ -32,8 +34,8 @@ class Frames(Protocol):
     def cost(self) -> NDArray[Any]:
         """How many other frames must be decoded to reach each frame."""
 
-    def read(self, ordinals: Iterable[int], width: int = 0) -> Iterator[Frame]:
-        """Yield these frames in rising order, at least `width` wide if that is given."""
+    def read_each(self, wanted: Iterable[Wanted]) -> Iterator[Frame]:
+        """Yield a frame for each of `wanted`, in their sorted order."""
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,7 @@ class Source:
         on_decoded: Callable[[Frame], None] = lambda frame: None,
     ) -> None:
         self.frames = frames
+        self.scans = Scans(lambda wanted: self.frames.read_each(wanted))
         self.progress = progress
         self.thumbnails: dict[int, bytes] = {}
         self._on_decoded = on_decoded
@@ -75,7 +78,7 @@ class Source:
     def stream(self, ordinals: Sequence[int], step: str = "") -> Iterator[Reduced]:
         """Yield rising frames. Those that are not kept are decoded in one pass."""
         missing = {at for at in ordinals if at not in self._reduced}
-        decoded = self.frames.read(missing) if missing else iter(())
+        decoded = self.scans.whole(missing) if missing else iter(())
         for done, at in enumerate(ordinals, 1):
             yield self._keep(next(decoded)) if at in missing else self.reduced(at)
             if step:
@@ -85,7 +88,7 @@ class Source:
         """Return one frame, reduced."""
         if ordinal in self._reduced:
             return self._reduced.get(ordinal)
-        return self._keep(next(self.frames.read([ordinal])))
+        return self._keep(next(self.scans.whole([ordinal])))
 
     def miniatures(self, ordinal: int) -> list[Field]:
         """Return what shows a change of light in each eye of a frame."""

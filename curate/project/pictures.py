@@ -4,13 +4,13 @@ import hashlib
 import json
 import os
 import uuid
-import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import groupby
 
 import numpy as np
 from isal.isal_zlib import crc32
+from numpy.lib.format import read_array
 
 from curate.project.project import Project
 from curate.project.records import StoredClip, Take, UnreadableTakeError
@@ -85,11 +85,13 @@ class TakePictures:
         if frame.fault or self.footage.cost[frame.ordinal] < _COSTLY or size > self._room:
             return
         self._room -= size
-        partial = self._folder / f"{uuid.uuid4().hex}.npz"
+        partial = self._folder / f"{uuid.uuid4().hex}.npy"
         with suppress(OSError):  # Without room for a cache, frames are decoded again.
             try:
                 self._folder.mkdir(parents=True, exist_ok=True)
-                np.savez(partial, *frame.eyes, self._checksum(frame))
+                with partial.open("wb") as file:
+                    for part in (np.array([len(frame.eyes), self._checksum(frame)]), *frame.eyes):
+                        np.save(file, np.ascontiguousarray(part))
                 partial.replace(self._entry(frame.ordinal))
             finally:
                 partial.unlink(missing_ok=True)
@@ -110,7 +112,7 @@ class TakePictures:
                     path.unlink(missing_ok=True)
 
     def _entry(self, ordinal: int) -> str:
-        return os.path.join(self._folder, f"{self._prefix}-{ordinal}.npz")
+        return os.path.join(self._folder, f"{self._prefix}-{ordinal}.npy")
 
     def _checksum(self, frame: Frame) -> int:
         """Return a CRC of a frame's pixels and of which frame it is."""
@@ -120,13 +122,10 @@ class TakePictures:
         return checksum
 
     def _recall(self, ordinal: int) -> Frame:
-        unreadable = OSError, ValueError, EOFError, TypeError, zipfile.BadZipFile
-        with (
-            suppress(*unreadable),
-            open(self._entry(ordinal), "rb") as file,
-            np.load(file) as entry,
-        ):
-            *eyes, checksum = entry.values()
-            if np.array_equal(checksum, self._checksum(frame := Frame(ordinal, tuple(eyes)))):
+        unreadable = OSError, ValueError, EOFError, TypeError
+        with suppress(*unreadable), open(self._entry(ordinal), "rb") as file:
+            count, checksum = read_array(file)
+            frame = Frame(ordinal, tuple(read_array(file) for _ in range(count)))
+            if checksum == self._checksum(frame):
                 return frame
         return next(self.footage.read([ordinal]))

@@ -77,9 +77,14 @@ def select_take(
     )
     same_view = {frame.ordinal: its for frame, its in others.same_view.items()}
     start = partial(Selector, comparer, settings, chosen, lambda at: same_view.get(at, ()))
-    selection = (selector := start()).select(give_up)
-    if not chosen and selector.cleaner_frames:
-        selection = (selector := start(extra=selector.cleaner_frames)).select(give_up)
+
+    def select() -> tuple[Selector, Selection]:
+        selection = (selector := start()).select(give_up)
+        if not chosen and selector.cleaner_frames:
+            selection = (selector := start(extra=selector.cleaner_frames)).select(give_up)
+        return selector, selection
+
+    selector, selection = comparer.measurements.with_jumps_last(select)
     frames = list(selection.frames)
     with suppress(*give_up):
         frames += selector.insert(decisions.keep.keys() - {frame.ordinal for frame in frames})

@@ -25,6 +25,7 @@ _SURE_AT_BOTH_ZOOMS = 0.63  # Their mean.
 # From simulated rooms, with and without a tip that moves.
 _DEPTH_PATCH_PX, _SAME_PLACE_PX, _SAME_COLOUR_LEVELS = 44, 10, 4
 _MOST_LEFT_LEVELS, _MOST_LEFT_SHARE = 16, 0.56
+_HEADROOM = 50  # Added to the logarithm of every weight, as tiny numbers are slow.
 
 
 def changed_spots(
@@ -95,9 +96,11 @@ def _local_means(values: Field, points: Field) -> Field:
     theirs, counted = np.hstack([points, ones, squares]).T.copy(), np.hstack([values, ones])
     sums = []
     # A few rows at a time stay in the processor's cache.
-    for mine in np.array_split(np.hstack([points, squares, ones]), _DEPTH_PATCH_PX):
-        weights = mine @ theirs
-        sums.append(np.exp(np.maximum(weights, -50, out=weights), out=weights) @ counted)
+    for mine in np.array_split(
+        np.hstack([points, squares + _HEADROOM, ones]), _DEPTH_PATCH_PX // 2
+    ):
+        weights = cv2.threshold(mine @ theirs, 0, 0, cv2.THRESH_TOZERO)[1]
+        sums.append(cv2.exp(weights) @ counted)
     total = np.concatenate(sums)
     return np.asarray(total[:, :-1] / total[:, -1:])
 

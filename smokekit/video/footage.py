@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import chain
+from itertools import chain, groupby, islice
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -20,9 +21,12 @@ from smokekit.video.pictures.folder import FolderReader, folder_format
 from smokekit.video.probe import video_format
 from smokekit.video.reader import VideoReader
 from smokekit.video.stereo import Layout, split_eyes
-from smokekit.video.table import FrameTable, decoding_runs, keyframe_before
+from smokekit.video.table import FrameTable, Wanted, decoding_runs, keyframe_before
 
-_LONGEST_SHARED_RUN = 8  # In frames wanted, which all wait in memory.
+_LONGEST_SHARED_RUN = 8  # In whole frames wanted, which all wait in memory.
+_THINNED_SHARE = 1 / 50  # Of a whole frame's memory.
+_KEYFRAME_COST = 4  # In other frames.
+_LARGEST_SHARE = 0.75  # Of the work. One run that has more is given all the cores.
 _MOST_READERS = 4
 
 _Reader = FolderReader | VideoReader
@@ -65,19 +69,20 @@ class _View:
         self.times = np.concatenate([clip.table.rows["time_s"] + clip.start_s for clip in clips])
         self.keys = np.concatenate([clip.table.rows["key"] for clip in clips])
 
-    def read(self, ordinals: NDArray[Any], width: int) -> Iterator[tuple[Picture, bool]]:
-        """Yield a picture for each of the sorted ordinals, which may repeat."""
+    def read(self, wanted: Sequence[Wanted]) -> Iterator[tuple[Picture, bool]]:
+        """Yield a picture for each of `wanted`, whose ordinals never fall but may repeat."""
         for clip, first, end in zip(self._clips, self._firsts, self._firsts[1:], strict=False):
-            inside = ordinals[(first <= ordinals) & (ordinals < end)] - first
-            if not len(inside):
+            inside = [Wanted(int(at - first), width) for at, width in wanted if first <= at < end]
+            if not inside:
                 continue
-            wanted, repeats = np.unique(inside, return_counts=True)
             try:
-                pictures = _read_clip(
-                    clip, self._format(clip), wanted.tolist(), width, self.readers
-                )
-                for found, count in zip(pictures, repeats, strict=True):
-                    yield from [found] * count
+                distinct = sorted(set(inside))
+                pictures = _read_clip(clip, self._format(clip), distinct, self.readers)
+                read = zip(distinct, pictures, strict=True)
+                for _, same in groupby(inside, itemgetter(0)):
+                    asked = list(same)
+                    found = dict(islice(read, len(set(asked))))
+                    yield from (found[its] for its in asked)
             except OSError as error:
                 raise VideoError(explain(error)) from error
 
@@ -126,26 +131,39 @@ def _kind_of(clip: Clip, format: ClipFormat) -> type[_Reader]:
     return FolderReader if format.pages or clip.path.is_dir() else VideoReader
 
 
+def _share_out(
+    clip: Clip, format: ClipFormat, wanted: list[Wanted]
+) -> tuple[list[list[Wanted]], int]:
+    """Return the runs that can be read apart from each other, and how many readers should."""
+    at_each = {at: list(same) for at, same in groupby(wanted, itemgetter(0))}
+    runs, costs = list(at_each.values()), [1] * len(at_each)
+    if _kind_of(clip, format) is VideoReader:
+        starts = keyframe_before(clip.table.rows["key"])
+        decoded = decoding_runs(starts, list(at_each))
+        runs = [[its for at in run for its in at_each[at]] for run in decoded]
+        costs = [run[-1] - starts[run[0]] + _KEYFRAME_COST for run in decoded]
+    longest = max(sum(_THINNED_SHARE if its.width else 1 for its in run) for run in runs)
+    even = max(costs) < _LARGEST_SHARE * sum(costs)
+    shared = clip.table.seekable and longest <= _LONGEST_SHARED_RUN and even
+    return runs, min(len(runs), WORKERS, _MOST_READERS) if shared else 1
+
+
 def _read_clip(
-    clip: Clip, format: ClipFormat, ordinals: list[int], width: int, readers: _Readers
+    clip: Clip, format: ClipFormat, wanted: list[Wanted], readers: _Readers
 ) -> Iterator[tuple[Picture, bool]]:
     """Read frames. Decoders side by side use the cores better than one decoder's own threads."""
-    runs = [[at] for at in ordinals]
-    if _kind_of(clip, format) is VideoReader:
-        runs = decoding_runs(keyframe_before(clip.table.rows["key"]), ordinals)
-    shared = clip.table.seekable and max(map(len, runs)) <= _LONGEST_SHARED_RUN
-    workers = min(len(runs), WORKERS, _MOST_READERS) if shared else 1
+    runs, workers = _share_out(clip, format, wanted)
     with ExitStack() as opened:
         threads = 0 if workers == 1 else WORKERS // workers
         idle = [opened.enter_context(readers.lent(clip, format, threads)) for _ in range(workers)]
         if workers == 1:
-            yield from idle[0].read(ordinals, width)
+            yield from idle[0].read(wanted)
             return
 
-        def read(run: list[int]) -> list[tuple[Picture, bool]]:
+        def read(run: list[Wanted]) -> list[tuple[Picture, bool]]:
             reader = idle.pop()
             try:
-                return list(reader.read(run, width))
+                return list(reader.read(run))
             finally:
                 idle.append(reader)
 
@@ -198,11 +216,19 @@ class Footage:
 
     def read(self, ordinals: Iterable[int], width: int = 0) -> Iterator[Frame]:
         """Yield these frames in rising order. With `width`, thin them to about that width."""
-        wanted = np.array(sorted(set(ordinals)), np.intp)
-        picks = [wanted, *(match[wanted] for match in self._matches)]
-        width = 0 if self._layout is Layout.INTERLEAVED else width
-        readers = [view.read(pick, width) for view, pick in zip(self._views, picks, strict=True)]
-        for ordinal, *found in zip(wanted.tolist(), *readers, strict=True):
+        return self.read_each(Wanted(int(at), width) for at in ordinals)
+
+    def read_each(self, wanted: Iterable[Wanted]) -> Iterator[Frame]:
+        """Yield a frame for each of `wanted`, in their sorted order. None is decoded twice."""
+        asked = sorted(set(wanted))
+        ordinals = np.array([its.ordinal for its in asked], np.intp)
+        widths = [0 if self._layout is Layout.INTERLEAVED else its.width for its in asked]
+        picks = [ordinals, *(match[ordinals] for match in self._matches)]
+        readers = [
+            view.read(list(map(Wanted, pick.tolist(), widths)))
+            for view, pick in zip(self._views, picks, strict=True)
+        ]
+        for ordinal, *found in zip(ordinals.tolist(), *readers, strict=True):
             eyes = tuple(eye for picture, _ in found for eye in split_eyes(picture, self._layout))
             damaged = self._smeared[ordinal] or any(flag for _, flag in found)
             fault = "the video is damaged here" if damaged else self._skew_fault(ordinal)

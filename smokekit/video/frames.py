@@ -1,5 +1,6 @@
 """Decoded video frames: what their tags say, and turning them into ordinary, upright pictures."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from fractions import Fraction
 
@@ -87,7 +88,9 @@ class FrameConverter:
 
     def __init__(self, conversion: Conversion) -> None:
         self._conversion = conversion
-        self._to_deep, self._to_bgr = VideoReformatter(), VideoReformatter()
+        # Each is slow to change from one size to another.
+        self._to_deep = defaultdict[int, VideoReformatter](VideoReformatter)
+        self._to_bgr = defaultdict[int, VideoReformatter](VideoReformatter)
 
     def picture(self, frame: av.VideoFrame, width: int = 0) -> Picture:
         """Return a frame upright, in BGR. With `width`, take only about that many columns."""
@@ -96,7 +99,7 @@ class FrameConverter:
         step = max(1, columns // width) if width else 1
         spare_bits = conversion.stored_bits - conversion.used_bits
         if conversion.transfer or conversion.primaries or spare_bits:
-            deep = deep_pixels(frame, self._to_deep, min(step, frame.width))
+            deep = deep_pixels(frame, self._to_deep[step], min(step, frame.width))
             if spare_bits:
                 deep = np.minimum(deep, 0xFFFF >> spare_bits) << spare_bits
             if conversion.transfer or conversion.primaries:
@@ -105,9 +108,13 @@ class FrameConverter:
                 bgr = (deep[..., ::-1] >> 8).astype(np.uint8)
             frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(bgr), "bgr24")
         how = "POINT" if step > 1 else "LANCZOS" if columns != frame.width else None
-        picture: Picture = self._to_bgr.reformat(
-            frame, columns // step, max(1, rows // step), "bgr24", interpolation=how, threads=1
-        ).to_ndarray()
+        picture: Picture = (
+            self._to_bgr[step]
+            .reformat(
+                frame, columns // step, max(1, rows // step), "bgr24", interpolation=how, threads=1
+            )
+            .to_ndarray()
+        )
         if display is not None:
             (a, b, _), (c, d, _), _ = np.frombuffer(bytes(display), np.int32).reshape(3, 3).tolist()
             if abs(b) > abs(a):

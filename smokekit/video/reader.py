@@ -1,7 +1,8 @@
 """Frame-exact reading of one video file."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, groupby, islice
+from operator import itemgetter
 from pathlib import Path
 
 import av
@@ -11,7 +12,7 @@ from smokekit.video.container import Decoder, decode_all, open_video, packets
 from smokekit.video.conversion import ClipFormat
 from smokekit.video.errors import FrameMissingError
 from smokekit.video.frames import FrameConverter, first_field
-from smokekit.video.table import FrameTable, decoding_runs, keyframe_before
+from smokekit.video.table import FrameTable, Wanted, decoding_runs, keyframe_before
 
 # Seeking in MPEG-TS lands late, so a miss is tried again from further back.
 _SEEK_MARGINS_S = (0, 1, 5, 30)
@@ -36,23 +37,24 @@ class VideoReader:
         """Release the file."""
         self._container.close()
 
-    def read(self, ordinals: Sequence[int], width: int = 0) -> Iterator[tuple[Picture, bool]]:
-        """Yield the picture and a damage flag for each of the rising `ordinals`.
-
-        With `width`, pictures are thinned to about that many columns.
-        """
+    def read(self, wanted: Sequence[Wanted]) -> Iterator[tuple[Picture, bool]]:
+        """Yield the picture and a damage flag for each of the sorted `wanted`."""
         decode = self._deinterlaced if self._format.conversion.fields else self._frames
-        for _, frame, damaged in decode(ordinals):
-            yield self._converter.picture(frame, width), damaged
+        widths = {at: [its.width for its in same] for at, same in groupby(wanted, itemgetter(0))}
+        for at, frame, damaged in decode(list(widths)):
+            for width in widths[at]:
+                yield self._converter.picture(frame, width), damaged
 
     def _open(self) -> None:
         self._container, self._stream = open_video(self._path, self._threads, self._format.dicom)
         self._packets = packets(self._container, self._stream)
         self._in_order, self._position = decode_all(self._container, self._stream), 0
+        self._unused = True
 
     def _rewind(self) -> None:
         self._container.close()
         self._open()
+        self._unused = False
 
     def _deinterlaced(self, ordinals: Sequence[int]) -> Iterator[_Decoded]:
         last = len(self._pts) - 1
@@ -92,7 +94,7 @@ class VideoReader:
     def _by_counting(self, ordinals: Sequence[int]) -> Iterator[_Decoded]:
         if ordinals[0] < self._position:
             self._rewind()
-        wanted = set(ordinals)
+        wanted, self._unused = set(ordinals), False
         for frame, damaged in self._in_order:
             self._position += 1
             if self._position - 1 in wanted:
@@ -133,6 +135,9 @@ class VideoReader:
 
     def _packets_from(self, start: int) -> "Iterator[av.Packet[av.VideoStream]]":
         """Return the packets from a keyframe on, or failing that from the start of the file."""
+        unused, self._unused = self._unused, False
+        if unused and not start:
+            return self._packets
         target = int(self._pts[start])
         safe = self._container.format.name.startswith(_SAFE_TO_SEEK)
         for margin_s in _SEEK_MARGINS_S if start and safe else ():

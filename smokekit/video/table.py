@@ -3,12 +3,20 @@
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 _ROW = np.dtype([("pts", "<i8"), ("time_s", "<f8"), ("key", "?")])
+
+
+class Wanted(NamedTuple):
+    """A picture that is to be read."""
+
+    ordinal: int
+    width: int = 0
+    """If given, the picture is thinned to about this many columns, and no fewer."""
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from smokekit.video.listing import PICTURE_SUFFIXES, list_files
 from smokekit.video.pictures.header import Library, PictureHeader, read_header
 from smokekit.video.pictures.reading import read_page, shared_conversion
 from smokekit.video.probe import Probe
-from smokekit.video.table import FrameTable
+from smokekit.video.table import FrameTable, Wanted
 
 
 def probe_pictures(files: Sequence[tuple[Path, PictureHeader]], fps: float) -> Probe:
@@ -70,9 +70,9 @@ class FolderReader:
     def close(self) -> None:
         """Do nothing: no file stays open."""
 
-    def read(self, ordinals: Sequence[int], width: int = 0) -> Iterator[tuple[Picture, bool]]:
-        """Yield the picture and a damage flag for each ordinal, as `VideoReader.read` does."""
-        for ordinal in ordinals:
+    def read(self, wanted: Sequence[Wanted]) -> Iterator[tuple[Picture, bool]]:
+        """Yield the picture and a damage flag for each of `wanted`, as `VideoReader.read` does."""
+        for ordinal, width in wanted:
             index = int(np.searchsorted(self._firsts, ordinal, "right")) - 1
             path, page = self._files[index], ordinal - int(self._firsts[index])
             header = _header(path, path.stat().st_mtime_ns)

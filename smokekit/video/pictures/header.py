@@ -29,7 +29,8 @@ _SUFFIXES = {
 }
 _ADOBE_RGB = "R03"  # As cameras mark it in EXIF, with no profile.
 
-logging.getLogger("tifffile").addHandler(logging.NullHandler())
+for _library in ("tifffile", "imagecodecs"):
+    logging.getLogger(_library).addHandler(logging.NullHandler())
 
 
 class NotAPictureError(VideoError):
@@ -40,6 +41,7 @@ class Library(Enum):
     """Which library decodes a file."""
 
     OPENCV = auto()
+    IMAGECODECS = auto()
     PILLOW = auto()
     TIFFFILE = auto()
     HEIF = auto()
@@ -102,6 +104,7 @@ def _of_common_kind(path: Path, start: bytes) -> PictureHeader:
                     profile = adobe_rgb()
             kind, size = str(image.format), image.size
             deep = start[24] == 16 if kind == "PNG" else kind == "PPM" and _is_deep_ppm(image)
+            plain_png = kind == "PNG" and image.mode == "RGB" and not exif
             animated = kind != "MPO" and getattr(image, "is_animated", False)
     except Image.DecompressionBombError as error:
         raise VideoError(f"{path} is far larger than any camera's picture.") from error
@@ -110,6 +113,8 @@ def _of_common_kind(path: Path, start: bytes) -> PictureHeader:
     except (OSError, SyntaxError, ValueError) as error:
         raise NotAPictureError(f"{path} is not a picture that can be read.") from error
     library = Library.PILLOW if kind == "AVIF" else Library.OPENCV
+    if plain_png:  # The commonest kind, which this library decodes in two thirds of the time.
+        library = Library.IMAGECODECS
     conversion = _conversion(profile, 16 if deep else 8)
     size = (size[1], size[0]) if turned else size
     return PictureHeader(_SUFFIXES[kind], library, size, conversion, 1, profile, animated)

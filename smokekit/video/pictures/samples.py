@@ -20,6 +20,10 @@ def read_samples(path: Path, header: PictureHeader, page: int = 0) -> Field:
             if (samples := cv2.imdecode(np.fromfile(path, np.uint8), flags)) is None:
                 raise ValueError("OpenCV cannot decode it")
             return samples
+        if header.library is Library.IMAGECODECS:
+            from imagecodecs import png_decode
+
+            return cv2.cvtColor(png_decode(path.read_bytes()), cv2.COLOR_RGB2BGR)
         samples = np.atleast_3d(_grey_or_rgb(path, header.library, page))
         if samples.dtype.kind != "u":
             raise VideoError(f"{path} holds signed numbers, which cannot be read as a picture.")

@@ -84,10 +84,8 @@ def test_a_cached_picture_that_is_not_its_frame_is_decoded_again(project, video)
     take = synthetic.curate_file(project, video)[0]
     entries = sorted((project.cache / "pictures").iterdir())
     shutil.copyfile(entries[0], entries[1])
-    with np.load(entries[2]) as entry:
-        picture, checksum = entry.values()
-    np.savez(entries[2], picture // 2, checksum)
-    np.savez(entries[3], picture)
+    entries[2].write_bytes(entries[2].read_bytes()[:-1000] + bytes(1000))
+    entries[3].write_bytes(entries[3].read_bytes()[:-1000])
     pictures = TakePictures(project, take)
     ordinals = [int(entry.stem.split("-")[1]) for entry in entries[:4]]
     for cached, true in zip(pictures.read(ordinals), pictures.footage.read(ordinals), strict=True):

@@ -6,8 +6,10 @@ import pytest
 import skimage.data
 
 from curate.curator import curate_take
+from curate.measure.measurements import Measurements
 from curate.project.frames import list_frames
 from curate.review.summary import covered_bands
+from smokekit.video.container import Decoder
 from tests.helpers import synthetic_takes as synthetic
 from tests.helpers.screens import screen
 from tests.helpers.small_takes import SIZE
@@ -45,6 +47,24 @@ def test_a_fast_rise_fills_every_band_with_no_clear_or_saturated_frame(curated, 
 def test_density_through_h264_is_within_two_hundredths(curated, smoke):
     _, rows, script = curated([(0, 0), (3, 0), (13, 0.95), (20, 0.1)], smoke=smoke)
     assert np.mean([abs(row.density - script.density(row.ordinal)) for row in rows]) < 0.02
+
+
+@pytest.mark.parametrize("events", [[], [(4.5, 7, synthetic.exposure(0.7))]])
+def test_looking_for_jumps_last_changes_no_verdict_and_decodes_less(curated, monkeypatch, events):
+    packets, feed = [], Decoder.feed
+
+    def outcome():
+        packets.clear()
+        curve = [(0, 0), (2.5, 0), (6, 0.97), (8, 0.3)]
+        rows = curated(curve, fps=25, camera_events=events)[1]
+        return [(row.ordinal, row.status, row.reason, row.density) for row in rows], len(packets)
+
+    monkeypatch.setattr(Decoder, "feed", lambda *both: packets.append(1) or feed(*both))
+    verdicts, decoded = outcome()
+    monkeypatch.setattr(Measurements, "with_jumps_last", lambda _, select: select())
+    plain_verdicts, plainly_decoded = outcome()
+    assert verdicts == plain_verdicts
+    assert any(row[2] == "lighting" for row in verdicts) if events else decoded < plainly_decoded
 
 
 def test_a_summit_between_two_samples_is_found(curated):

@@ -17,7 +17,7 @@ from smokekit.video.pictures.header import read_header
 from smokekit.video.pictures.reading import read_picture
 from smokekit.video.probe import probe_video
 from smokekit.video.stereo import Layout
-from smokekit.video.table import FrameTable
+from smokekit.video.table import FrameTable, Wanted
 from tests.helpers.numbered import decode_in_order, number_of
 from tests.helpers.videos import COUNT, H264, pictures, write
 
@@ -57,6 +57,18 @@ def test_seeking_gives_the_pictures_of_reading_in_order(made, wanted):
     for frame, ordinal in zip(source.read(wanted), sorted(wanted), strict=True):
         assert number_of(frame.eyes[0]) == frame.ordinal == ordinal
         assert np.array_equal(frame.eyes[0], in_order[ordinal]) and not frame.fault
+
+
+@given(wanted=st.sets(st.builds(Wanted, st.integers(0, COUNT - 1), st.sampled_from([0, 32]))))
+def test_whole_and_thinned_frames_are_the_same_read_together_as_apart(made, wanted):
+    source, _ = made
+    apart = {
+        (frame.ordinal, width): frame.eyes
+        for width in (0, 32)
+        for frame in source.read([at for at, its in wanted if its == width], width)
+    }
+    for its, frame in zip(sorted(wanted), source.read_each(wanted), strict=True):
+        assert frame.ordinal == its.ordinal and np.array_equal(frame.eyes, apart[its])
 
 
 def test_times_follow_a_variable_rate(tmp_path):
