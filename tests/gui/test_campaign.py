@@ -60,6 +60,24 @@ def test_the_queue_is_answered_key_by_key_and_undone(tech, doubtful):
     tech.wait(lambda: tech.viewer.snapshot.take.id == 3 and tech.viewer.ordinal == 3)
 
 
+def test_the_queue_shows_the_change_that_an_unverified_frame_may_hide(tech, project):
+    densities, left_lying = (0, 0, 0.2, 0.3, 0.4, 0.6, 0.8, 0.85), (2, 99, synthetic.box(0.004))
+    add_take(project, "bench", small_pictures(0, densities, scene_events=[left_lying]))
+    item = next(item for item in review_queue(project) if item.witness)
+    assert f"frame {item.witness.ordinal} shows" in item.why
+    tech.open(project)
+    tech.click("Queue")
+    page = tech.window.queue
+    tech.wait(lambda: page.items)
+    page.step([its.why for its in page.items].index(item.why))
+    asked = page.item.ordinal
+    tech.press(Key.Key_C)
+    assert page.why.text().startswith(f"This is frame {item.witness.ordinal},")
+    tech.press(Key.Key_K)
+    tech.rest()
+    assert list_frames(project, 1)[asked].status == "kept" and not page.witness.isChecked()
+
+
 def test_the_viewer_plays_zooms_and_selects(tech, project, video):
     synthetic.curate_file(project, video)
     tech.open(project)

@@ -277,6 +277,8 @@ def test_a_dataset_is_planned_split_labelled_and_exported_from_the_window(tech, 
     tech.click("Export…")
     tech.rest()
     tech.qtbot.keyClicks(page.export.about["title"], "Fog")
+    page.export.typed["thickness"].setText("thi")
+    tech.wait(lambda: not page.export.start.isEnabled())
     page.export.typed["thickness"].setText("thick")
     tech.click("Export")
     tech.wait(lambda: "Exported 3 pairs" in page.export.outcome.text())

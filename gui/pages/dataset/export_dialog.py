@@ -96,7 +96,7 @@ class ExportDialog(QDialog):
             *(tick.toggled for tick in (self.split, self.transmission, self.reviewed_only)),
             self.max_test.valueChanged,
         ):
-            signal.connect(lambda: self._rest.start())
+            signal.connect(lambda: self._edited())
         actions = row(self.cancel, None, self.reveal, button("Close", self.close), self.start)
         self.setLayout(
             column(
@@ -125,6 +125,10 @@ class ExportDialog(QDialog):
             tick.setChecked(tick is self.split)
         self.reveal.setEnabled(False)
 
+    def _edited(self) -> None:
+        self.start.setEnabled(not self.cancel.isEnabled())
+        self._rest.start()
+
     def _estimate(self) -> None:
         def show(found: str | SmokepairError | None) -> None:
             self.size_note.setText(str(found or ""))
@@ -135,6 +139,7 @@ class ExportDialog(QDialog):
             asked = self._context.root, self._options()
         except SmokepairError as error:
             show(error)
+            self.start.setEnabled(False)
         else:
             show("Working out its size…")
             self._context.edits.submit(

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QStringListModel, Qt, QTimer
+from PySide6.QtCore import QSignalBlocker, QStringListModel, Qt, QTimer
 from PySide6.QtWidgets import QListView, QStackedLayout
 
 from curate.project.project import Project
@@ -14,7 +14,7 @@ from gui.context import AppContext
 from gui.pages.pair_panel import Pair, PairPanel
 from gui.pages.tab import Tab
 from gui.widgets.basics import centred, column, label, panel, row
-from gui.widgets.controls import button, command
+from gui.widgets.controls import button, command, tick
 from gui.workers import jobs
 from smokekit.errors import SmokepairError
 from smokekit.words import count
@@ -53,10 +53,13 @@ class QueuePage(Tab[_Found]):
         self._list.setFixedHeight(6 * self.fontMetrics().height())
         self._list.pressed.connect(lambda index: self._go(index.row()))
         self._undo = button("Undo", self._take_back, "Ctrl+Z", icon="undo")
+        self.witness = tick("Show the change", "C")
+        self.witness.toggled.connect(self._show)
         answers = row(
             button("Accept", partial(self._answer, True), "K", icon="check", primary=True),
             button("Reject", partial(self._answer, False), "D", icon="close"),
             (self._meaning, 1),
+            self.witness,
             button("Back", lambda: self.step(-1), "Left", icon="chevron-left"),
             button("Skip", lambda: self.step(1), "Right", icon="chevron-right"),
             button("Open the take", self._open, "Return", icon="filmstrip"),
@@ -121,21 +124,36 @@ class QueuePage(Tab[_Found]):
         if not (item := self.item):
             return
         self._list.setCurrentIndex(self._lines.index(self._at))
-        density = "" if item.density is None else f", density {item.density:.2f}"
-        self.why.setText(f"{item.take.name}, frame {item.ordinal}{density}. {item.why}")
+        self.witness.setVisible(bool(item.witness))
         self._meaning.setText(
             "Accept keeps this reference. Reject sets the whole take aside."
             if item.doubt is Doubt.REFERENCE
             else "Accept keeps the frame as a pair. Reject drops it."
         )
-        frame, stereo = FrameId(item.take.id, item.ordinal), item.take.layout != "mono"
+        with QSignalBlocker(self.witness):
+            self.witness.setChecked(False)
+        self._show()
+
+    def _show(self) -> None:
+        if not (item := self.item):
+            return
+        density = "" if item.density is None else f", density {item.density:.2f}"
+        shown, why = item.frame, f"{item.take.name}, frame {item.ordinal}{density}. {item.why}"
+        if item.witness and self.witness.isChecked():
+            shown = item.witness
+            why = (
+                f"This is frame {shown.ordinal}, with the change. Press C to go back to frame "
+                f"{item.ordinal}, which Accept and Reject decide."
+            )
+        self.why.setText(why)
+        frame, stereo = FrameId(item.take.id, shown.ordinal), item.take.layout != "mono"
         ahead = [
             wanted
             for later in self.items[self._at + 1 : self._at + _AHEAD]
-            for wanted in (FrameId(later.take.id, later.ordinal), later.reference)
+            for wanted in (FrameId(later.take.id, later.ordinal), later.frame.reference)
             if wanted
         ]
-        pair = Pair(frame, item.reference, item.findings, item.ignored, stereo, item.thumbnail)
+        pair = Pair(frame, shown.reference, shown.findings, item.ignored, stereo, shown.thumbnail)
         self.panel.show_pair(pair, ahead)
 
     def _answer(self, accept: bool) -> None:
